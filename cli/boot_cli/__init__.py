@@ -1,0 +1,1 @@
+"""The `boot` command: parse, call the library, render."""

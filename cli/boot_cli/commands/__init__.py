@@ -1,0 +1,1 @@
+"""One module per command. Heavy libraries are imported inside the command, not at the top."""

@@ -1,0 +1,79 @@
+"""Build a command's Typer options from settings classes, so that each is defined once."""
+
+import functools
+import inspect
+from collections.abc import Callable, Mapping, Sequence
+from pathlib import Path
+from typing import Annotated, Any, Literal, get_args, get_origin
+
+import typer
+from pydantic.fields import FieldInfo
+
+from boot_config import defaults
+from boot_config.options import Settings, as_list, flag
+
+Paths = Annotated[
+    list[Path] | None,
+    typer.Argument(
+        metavar="[PATH]...",
+        help=f"Files, or folders to search. By default {defaults.DRAWS_FOLDER.as_posix()}/.",
+        show_default=False,
+    ),
+]
+
+
+def with_settings(command: Callable[..., None]) -> Callable[..., None]:
+    """Expand each parameter that is annotated with a settings class into that class's options."""
+    parameters = inspect.signature(command).parameters
+    classes = {
+        name: parameter.annotation
+        for name, parameter in parameters.items()
+        if inspect.isclass(parameter.annotation) and issubclass(parameter.annotation, Settings)
+    }
+
+    @functools.wraps(command)
+    def expanded(**values: Any) -> None:
+        for name, settings in classes.items():
+            given = {field: values.pop(field) for field in settings.model_fields}
+            values[name] = settings(
+                **{k: v for k, v in given.items() if v not in (None, False, [])}
+            )
+        command(**values)
+
+    signature = inspect.Signature(
+        [parameter for name, parameter in parameters.items() if name not in classes]
+        + [
+            _as_parameter(name, field)
+            for settings in classes.values()
+            for name, field in settings.model_fields.items()
+        ]
+    )
+    vars(expanded)["__signature__"] = signature
+    expanded.__annotations__ = {name: p.annotation for name, p in signature.parameters.items()}
+    return expanded
+
+
+def _as_parameter(name: str, field: FieldInfo) -> inspect.Parameter:
+    """Values stay text here: the settings class converts and checks them."""
+    is_switch = field.annotation is bool
+    repeats = get_origin(field.annotation) in (Sequence, Mapping)
+    choices = [
+        choice
+        for option in (field.annotation, *get_args(field.annotation))
+        if get_origin(option) is Literal
+        for choice in get_args(option)
+    ]
+    shown_default = "" if is_switch else ",".join(map(str, as_list(field.default)))
+    option = typer.Option(
+        flag(name),
+        help=field.description,
+        metavar=None if is_switch else field.title or "|".join(choices),
+        show_default=shown_default or False,
+    )
+    kind = bool if is_switch else (list[str] if repeats else str) | None
+    return inspect.Parameter(
+        name,
+        inspect.Parameter.KEYWORD_ONLY,
+        default=False if is_switch else None,
+        annotation=Annotated[kind, option],
+    )

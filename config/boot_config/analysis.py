@@ -1,0 +1,207 @@
+"""Options of `ci` and `diff`: the statistic, how to resample it, and what to compare."""
+
+from collections.abc import Sequence
+from typing import Annotated, Any, Literal, Self
+
+from pydantic import AfterValidator, Field, model_validator
+
+from boot_config import defaults
+from boot_config.errors import suggestion
+from boot_config.options import (
+    COMMA_LIST,
+    WITHOUT_REPEATS,
+    Real,
+    Settings,
+    Text,
+    Whole,
+    between,
+    fraction,
+    split_at,
+)
+from boot_config.tables import Needs, TableSettings
+
+Verdict = Literal["higher", "lower", "equivalent", "not-worse"]
+
+
+def _known_methods(names: Sequence[str]) -> tuple[str, ...]:
+    allowed = (*defaults.KNOWN_METHODS, "all")
+    for name in names or [""]:
+        if name not in allowed:
+            raise ValueError(f"choose from {', '.join(allowed)}.{suggestion(name, allowed)}")
+    return tuple(
+        method for name in names for method in (defaults.ALL_METHODS if name == "all" else [name])
+    )
+
+
+def _known_metric(text: str) -> str:
+    name, at, rate = text.strip().lower().partition("@")
+    if name in defaults.PLAIN_METRICS and not at:
+        return name
+    if name not in defaults.RATE_METRICS:
+        known = [*defaults.PLAIN_METRICS, *(f"{name}@F" for name in defaults.RATE_METRICS)]
+        raise ValueError(f"choose from {', '.join(known)}")
+    try:
+        if 0 < float(rate) < 1 or (name == "pauc" and float(rate) == 1):
+            return f"{name}@{float(rate)}"
+    except ValueError:
+        pass
+    raise ValueError(f"write {name}@F with a false-positive rate between 0 and 1, as in {name}@0.1")
+
+
+def _well_formed_pairs(pairs: Sequence[str]) -> Sequence[str]:
+    for pair in pairs:
+        names = split_at(":", pair)
+        if len(names) != 2 or not all(names):
+            raise ValueError(r"write a pair as A:B, meaning A − B (a colon in a name is \:)")
+        if names[0] == names[1]:
+            raise ValueError("name two different scores")
+    return pairs
+
+
+def _above_zero(margin: float | None) -> float | None:
+    if margin is not None and margin <= 0:
+        raise ValueError("give a number above 0, such as 0.02")
+    return margin
+
+
+Methods = Annotated[Sequence[str], COMMA_LIST, AfterValidator(_known_methods), WITHOUT_REPEATS]
+
+
+class MetricSettings(Settings):
+    """The statistic."""
+
+    metric: Annotated[str, AfterValidator(_known_metric)] = Field(
+        default="auc",
+        title="NAME",
+        description="auc, ap, pauc@F, tpr@F (F is a false-positive rate) or mean.",
+    )
+    average: Literal["pooled", "runs"] = Field(
+        default="pooled", description="Pool all rows, or average each run's own metric."
+    )
+
+
+class RandomSettings(Settings):
+    """How many resamples, from which seed, on how many threads."""
+
+    resamples: Annotated[Whole, between(defaults.MIN_RESAMPLES, defaults.MAX_RESAMPLES)] = Field(
+        default=defaults.RESAMPLES, title="B", description="Number of resamples."
+    )
+    level: Annotated[Real, fraction(defaults.LEVEL)] = Field(
+        default=defaults.LEVEL, title="P", description="Confidence level, as a fraction."
+    )
+    seed: Annotated[Whole, between(0, 2**63 - 1)] = Field(
+        default=defaults.SEED, title="N", description="Seed of the random draws."
+    )
+    threads: Annotated[Whole | None, between(1, defaults.MAX_THREADS)] = Field(
+        default=None, title="N", description="Cores to use; all by default. Changes no result."
+    )
+
+
+class ClusterSettings(Settings):
+    """Where the work runs."""
+
+    # An address, or in Python a `distributed.Client`, which this package must not import.
+    cluster: Any = Field(
+        default=None, title="ADDRESS", description="Dask scheduler to work on. Changes no result."
+    )
+
+
+class CiSettings(ClusterSettings, RandomSettings, MetricSettings, TableSettings):
+    """Options of `ci`."""
+
+    method: Methods = Field(
+        default=defaults.METHODS,
+        title="NAMES",
+        description=(
+            f"{', '.join(defaults.KNOWN_METHODS)} or all. The first decides; the others are checks."
+        ),
+    )
+    interval: Literal["percentile", "basic", "bca", "expanded"] | None = Field(
+        default=None,
+        description=f"Interval rule for {', '.join(defaults.STUDY_METHODS)}; percentile by default.",
+    )
+    exact: bool = Field(
+        default=False,
+        description=f"Enumerate sampling-level instead of drawing; up to {defaults.MAX_EXACT_RUNS} runs.",
+    )
+
+    @model_validator(mode="after")
+    def _refuse_misfits(self) -> Self:
+        if self.interval and self.method[0] not in defaults.STUDY_METHODS:
+            raise ValueError(
+                f"--interval {self.interval} does not apply to {self.method[0]}, the deciding "
+                f"method. Put one of {', '.join(defaults.STUDY_METHODS)} first in --method."
+            )
+        if self.exact and "sampling-level" not in self.method:
+            raise ValueError("--exact applies to sampling-level only. Add --method sampling-level.")
+        if "delong" in self.method and self.metric != "auc":
+            raise ValueError(
+                f"--method delong applies to auc only, not to {self.metric}. Use crossed-t."
+            )
+        return self
+
+    @property
+    def needs(self) -> Needs:
+        return Needs(label=self.metric != "mean")
+
+
+class PairSettings(MetricSettings, TableSettings):
+    """Which scores to compare."""
+
+    pair: Annotated[
+        Sequence[str], COMMA_LIST, AfterValidator(_well_formed_pairs), WITHOUT_REPEATS
+    ] = Field(
+        default=(),
+        title="A:B",
+        description="Scores to compare, meaning A − B. By default d:e, or the two of --score.",
+    )
+    baseline: Text | None = Field(
+        default=None, title="SCORE", description="Compare every other score with this one."
+    )
+
+    @property
+    def named_pairs(self) -> tuple[tuple[str, str], ...]:
+        """The pairs that are known before any table is read."""
+        if self.pair or self.baseline:
+            return tuple((a, b) for a, b in (split_at(":", pair) for pair in self.pair))
+        if len(self.score) == 2 and not self.model_column:
+            return ((self.score[0], self.score[1]),)
+        return (defaults.PAIR,)
+
+    @model_validator(mode="after")
+    def _refuse_unclear_pairs(self) -> Self:
+        if not (self.pair or self.baseline or self.model_column) and len(self.score) not in (0, 2):
+            raise ValueError(
+                f"--score {','.join(self.score)} does not say what to compare. "
+                "Add --pair A:B or --baseline A."
+            )
+        return self
+
+    @property
+    def needs(self) -> Needs:
+        names = [name for pair in self.named_pairs for name in pair]
+        if self.baseline:
+            names.append(self.baseline)
+        return Needs(self.metric != "mean", tuple(dict.fromkeys(names)), bool(self.baseline))
+
+
+class DiffSettings(PairSettings, CiSettings):
+    """Options of `diff`."""
+
+    margin: Annotated[Real | None, AfterValidator(_above_zero)] = Field(
+        default=None, title="M", description="A difference smaller than M does not matter."
+    )
+    simultaneous: bool = Field(
+        default=False, description="Widen the intervals so that they all hold together."
+    )
+    require: Verdict | None = Field(
+        default=None, description="Exit with 3 unless every comparison meets this verdict."
+    )
+
+    @model_validator(mode="after")
+    def _refuse_requirement_without_margin(self) -> Self:
+        if self.require in ("equivalent", "not-worse") and self.margin is None:
+            raise ValueError(
+                f"--require {self.require} needs a margin. Add --margin, such as 0.02."
+            )
+        return self

@@ -1,0 +1,25 @@
+"""Default values and limits of an analysis. Each stands here once."""
+
+from pathlib import Path
+
+OUTPUT_FOLDER = Path("outputs")
+STUDY_FOLDER = OUTPUT_FOLDER / "phase05"
+DRAWS_FOLDER = STUDY_FOLDER / "draws"
+
+RESAMPLES = 2000
+LEVEL = 0.95
+SEED = 0
+METHODS = ("crossed-t", "two-level")
+PAIR = ("d", "e")
+
+STUDY_METHODS = ("sampling-level", "two-level", "crossed", "stratified")
+ALL_METHODS = ("crossed-t", *STUDY_METHODS)
+KNOWN_METHODS = (*ALL_METHODS, "delong")
+
+PLAIN_METRICS = ("auc", "ap", "mean")
+RATE_METRICS = ("pauc", "tpr")  # written name@F, with F a false-positive rate
+
+MIN_RESAMPLES = 2
+MAX_RESAMPLES = 10_000_000
+MAX_THREADS = 1024
+MAX_EXACT_RUNS = 12

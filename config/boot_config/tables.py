@@ -1,0 +1,98 @@
+"""Options that say how to read score tables."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Annotated, Self
+
+from pydantic import BeforeValidator, Field, model_validator
+
+from boot_config.options import COMMA_LIST, WITHOUT_REPEATS, Settings, Text, as_list, split_at
+
+Names = Annotated[Sequence[Text], COMMA_LIST, WITHOUT_REPEATS]
+
+
+def _conditions(value: object) -> dict[str, tuple[str, ...]]:
+    """Turn ``COL=V1,V2`` texts, or a mapping, into the values allowed per column."""
+    if isinstance(value, Mapping):
+        return {str(column): tuple(map(str, as_list(kept))) for column, kept in value.items()}
+    allowed: dict[str, tuple[str, ...]] = {}
+    for condition in as_list(value):
+        column, equals, values = str(condition).partition("=")
+        if not equals or not column.strip():
+            raise ValueError("write COLUMN=VALUE, such as attack=none")
+        allowed[column.strip()] = (*allowed.get(column.strip(), ()), *split_at(",", values))
+    return allowed
+
+
+Conditions = Annotated[Mapping[str, Sequence[str]], BeforeValidator(_conditions)]
+
+
+@dataclass(frozen=True)
+class Needs:
+    """What a command needs from the tables, beyond the options for reading them."""
+
+    label: bool = True
+    # Scores that must exist: columns, or values of --model-column.
+    scores: tuple[str, ...] = ()
+    # Whether the usual scores (--score, the default columns, or every model) are read as well.
+    usual_scores: bool = True
+
+
+class TableSettings(Settings):
+    """Which columns play which role, and which rows to keep."""
+
+    run: Text | None = Field(
+        default=None, title="COL", description="Column of the run: a seed, fold or reader."
+    )
+    item: Text | None = Field(
+        default=None, title="COL", description="Column of the item: a question or case."
+    )
+    label: Text | None = Field(default=None, title="COL", description="Column of the true class.")
+    positive: Text | None = Field(
+        default=None, title="VALUE", description="The label that means positive."
+    )
+    score: Names = Field(
+        default=(), title="COLS", description="Score columns; higher means positive."
+    )
+    weight: Text | None = Field(default=None, title="COL", description="Column of row weights.")
+    no_weight: bool = Field(default=False, description="Give every row the weight 1.")
+    no_item: bool = Field(default=False, description="Runs share no items: each row is its own.")
+    by: Names = Field(default=(), title="COLS", description="Further columns to report apart.")
+    repeats_over: Names = Field(
+        default=(), title="COLS", description="Columns in which the rows of one item differ."
+    )
+    keep_repeats: bool = Field(
+        default=False, description="Take rows with the same key as further rows of that item."
+    )
+    where: Conditions = Field(
+        default={}, title="COL=V1,V2", description="Keep only these rows. Repeat for more columns."
+    )
+    control: Conditions = Field(
+        default={}, title="COL=V", description="Rows with V join every group of --by COL."
+    )
+    model_column: Text | None = Field(
+        default=None, title="COL", description="Long layout: each value of COL becomes a score."
+    )
+    name_pattern: str | None = Field(
+        default=None,
+        title="PATTERN",
+        description="Take columns from file names, as in '{platform}_r{run}'.",
+    )
+    drop_missing: bool = Field(
+        default=False, description="Drop rows whose score is missing, and report how many."
+    )
+    encoding: str | None = Field(
+        default=None, title="NAME", description="Encoding of text files that are not Unicode."
+    )
+
+    @model_validator(mode="after")
+    def _refuse_contradictions(self) -> Self:
+        if self.item and self.no_item:
+            raise ValueError("--item and --no-item contradict each other. Give one of them.")
+        if self.weight and self.no_weight:
+            raise ValueError("--weight and --no-weight contradict each other. Give one of them.")
+        return self
+
+    @property
+    def needs(self) -> Needs:
+        return Needs()

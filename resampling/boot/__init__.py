@@ -1,0 +1,32 @@
+"""Bootstrap intervals for AUC and its differences that respect runs and items."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+from boot_config.errors import InputError
+
+if TYPE_CHECKING:
+    from boot.api import ci, diff
+
+__all__ = ["InputError", "ci", "diff"]
+
+# Loaded on first use, so that one command does not pay for another's libraries.
+_HOMES = {
+    "ci": "boot.api",
+    "diff": "boot.api",
+    "inspect": "boot.inspection",
+    "example": "boot.simulation.api",
+    "coverage": "boot.simulation.api",
+    "power": "boot.planning.api",
+    "bagging_demo": "boot.bagging.api",
+}
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module 'boot' has no attribute {name!r}")
+    return getattr(import_module(_HOMES[name]), name)
+
+
+def __dir__() -> list[str]:
+    return __all__

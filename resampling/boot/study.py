@@ -1,0 +1,73 @@
+"""A study as the statistics see it: groups of rows, as plain arrays."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from boot.arrays import Codes, Flags, Floats
+
+
+@dataclass(frozen=True, eq=False)
+class Group:
+    """The rows that are pooled into one result. Every array has one entry per row.
+
+    Rows are sorted by run, then item, then the columns that an item repeats over. Runs and items
+    are numbered from 0 without gaps, within this group alone, in the order of their ids (shorter
+    text first, then by code point). So the arrays do not depend on row order, file order, file
+    format or other groups, and neither does any result.
+    """
+
+    # Group column -> this group's value, in the order of `Roles.groups`.
+    key: Mapping[str, str]
+    run: Codes
+    item: Codes
+    label: Flags | None
+    weight: Floats | None
+    # NaN marks a score that is missing under --drop-missing.
+    scores: Mapping[str, Floats]
+    run_names: Sequence[str]
+    items: int
+    # Whether --keep-repeats let rows share a whole key, which leaves their order open.
+    has_repeats: bool = False
+
+    @property
+    def runs(self) -> int:
+        return len(self.run_names)
+
+    @property
+    def rows(self) -> int:
+        return len(self.run)
+
+    @property
+    def name(self) -> str:
+        """The group as messages name it."""
+        return ", ".join(f"{column}={value}" for column, value in self.key.items()) or "the data"
+
+
+@dataclass(frozen=True)
+class Roles:
+    """Which column got which role, spelled as in the tables. None means no column."""
+
+    scores: tuple[str, ...]
+    run: str | None = None
+    item: str | None = None
+    label: str | None = None
+    positive: str | None = None
+    weight: str | None = None
+    groups: tuple[str, ...] = ()
+    repeats_over: tuple[str, ...] = ()
+    model_column: str | None = None
+
+
+@dataclass(frozen=True, eq=False)
+class Study:
+    """Everything that was read."""
+
+    roles: Roles
+    # In the order people expect. Those of a partitioned study may be read as they are iterated.
+    groups: Iterable[Group]
+    # Each score that the options named -> its spelling in `roles.scores`.
+    spelling: Mapping[str, str]
+    files: tuple[Path, ...] = ()
+    # What the user should know about how the tables were read.
+    notes: Sequence[str] = ()
