@@ -1,0 +1,151 @@
+"""A design's true values over new runs and new items, by quadrature, to about 1e-5."""
+
+import math
+from dataclasses import dataclass
+from functools import lru_cache
+
+import numpy as np
+from scipy.optimize import brentq
+
+from boot.arrays import Floats
+from boot.simulation.design import Design, Detector
+from boot.simulation.effects import share_below, skewed
+
+_STEPS_PER_SD = 400
+# Effects are followed to this many standard deviations of the normal value behind them.
+_REACH = 5.5
+_RUN_NODES = np.linspace(-_REACH, _REACH, 89)
+
+
+@dataclass(frozen=True)
+class Scale:
+    """Where a detector's positives and ratings lie."""
+
+    separation: float
+    # A rating counts the cuts below the score. Empty for continuous scores.
+    cuts: tuple[float, ...]
+
+
+@dataclass(frozen=True, eq=False)
+class _Distribution:
+    grid: Floats
+    below: Floats
+
+    def share_below(self, values: Floats) -> Floats:
+        return np.asarray(np.interp(values, self.grid, self.below))
+
+
+def true_values(design: Design, metric: str = "auc", average: str = "pooled") -> dict[str, float]:
+    """The true metric of each score. That of a difference is the difference of these."""
+    true_value = _pooled if average == "pooled" or metric == "mean" else _mean_over_runs
+    return {
+        name: true_value(detector, metric, design.prevalence)
+        for name, detector in design.detectors.items()
+    }
+
+
+@lru_cache(maxsize=256)
+def scale_of(detector: Detector) -> Scale:
+    """Find the separation that gives a detector its AUC."""
+    negatives, positives = _pooled_classes(detector)
+
+    def excess(separation: float) -> float:
+        cuts = _cuts(detector, separation)
+        return _metric(negatives, positives, separation, cuts, "auc", 0.5) - detector.auc
+
+    reach = 4 * negatives.grid[-1]
+    # Rounded, so that machines whose arithmetic differs in the last bit simulate the same study.
+    separation = round(brentq(excess, -reach, reach, xtol=1e-11), 7)
+    return Scale(separation, tuple(_cuts(detector, separation).tolist()))
+
+
+def _cuts(detector: Detector, separation: float) -> Floats:
+    """Ratings of equal width, reaching two standard deviations beyond either class."""
+    spread = math.hypot(detector.shift_sd, *_row_sds(detector))
+    low, high = min(separation, 0) - 2 * spread, max(separation, 0) + 2 * spread
+    return np.linspace(low, high, detector.levels + 1)[1:-1]
+
+
+def _row_sds(detector: Detector) -> tuple[float, ...]:
+    return detector.item_sd, detector.cell_sd, detector.noise_sd
+
+
+def _pooled_classes(detector: Detector) -> tuple[_Distribution, _Distribution]:
+    """A negative's score, and how far a positive's falls short of the separation."""
+    both = [(detector.shift_sd, 0.0), *((sd, detector.skew) for sd in _row_sds(detector))]
+    return _sum_of(both), _sum_of([*both, (detector.run_sd, detector.skew)])
+
+
+def _pooled(detector: Detector, metric: str, prevalence: float) -> float:
+    scale = scale_of(detector)
+    if metric == "mean" and not scale.cuts:
+        return prevalence * scale.separation
+    classes = _pooled_classes(detector)
+    return _metric(*classes, scale.separation, np.array(scale.cuts), metric, prevalence)
+
+
+def _mean_over_runs(detector: Detector, metric: str, prevalence: float) -> float:
+    scale = scale_of(detector)
+    rows = _sum_of([(sd, detector.skew) for sd in _row_sds(detector)])
+    cuts = np.array(scale.cuts)
+    # A shift changes a run's own ranks only by moving its scores across the cuts.
+    shifts = _nodes(detector.shift_sd if scale.cuts else 0.0, 0.0)
+    return sum(
+        chance * shift_chance * _metric(rows, rows, separation, cuts - shift, metric, prevalence)
+        for effect, chance in _nodes(detector.run_sd, detector.skew)
+        for separation in [scale.separation - effect]
+        for shift, shift_chance in shifts
+    )
+
+
+def _nodes(sd: float, skew: float) -> list[tuple[float, float]]:
+    """Values of a run's effect, each with its probability."""
+    if not sd:
+        return [(0.0, 1.0)]
+    density = np.exp(-(_RUN_NODES**2) / 2)
+    values, chances = sd * skewed(_RUN_NODES, skew), density / density.sum()
+    return list(zip(values.tolist(), chances.tolist(), strict=True))
+
+
+def _sum_of(effects: list[tuple[float, float]]) -> _Distribution:
+    """Convolve independent effects, each given as (standard deviation, skewness), on a grid."""
+    effects = [(sd, skew) for sd, skew in effects if sd]
+    step = math.hypot(*(sd for sd, _ in effects)) / _STEPS_PER_SD
+    reach = sum(sd * skewed(np.array(_REACH), skew).item() for sd, skew in effects)
+    half = 2 ** math.ceil(math.log2(reach / step))
+    edges = (np.arange(-half, half + 1) - 0.5) * step
+    spectrum = np.ones(half + 1, dtype=complex)
+    for sd, skew in effects:
+        spectrum *= np.fft.rfft(np.fft.ifftshift(np.diff(share_below(edges / sd, skew))))
+    below = np.cumsum(np.maximum(np.fft.fftshift(np.fft.irfft(spectrum)), 0))
+    return _Distribution(edges[1:], below / below[-1])
+
+
+def _metric(
+    negatives: _Distribution,
+    shortfall: _Distribution,
+    separation: float,
+    cuts: Floats,
+    metric: str,
+    prevalence: float,
+) -> float:
+    """A metric of the ROC curve that has a point per cut or, without cuts, a fine grid of them."""
+    thresholds = (cuts if len(cuts) else negatives.grid)[::-1]
+    fpr = np.concatenate([[0], 1 - negatives.share_below(thresholds), [1]])
+    tpr = np.concatenate([[0], shortfall.share_below(separation - thresholds), [1]])
+    flagged = prevalence * tpr + (1 - prevalence) * fpr
+    if metric == "mean":
+        return float(flagged[1:-1].sum())
+    if metric == "ap":
+        precision = np.divide(prevalence * tpr, flagged, out=np.ones_like(tpr), where=flagged > 0)
+        return float(np.diff(tpr) @ precision[1:] if len(cuts) else np.trapezoid(precision, tpr))
+    name, _, written_rate = metric.partition("@")
+    rate = float(written_rate or 1)
+    at_rate = np.interp(rate, fpr, tpr)
+    if name == "tpr":
+        return float(at_rate)
+    inside = fpr <= rate
+    area = np.trapezoid(np.append(tpr[inside], at_rate), np.append(fpr[inside], rate))
+    # McClish's standardisation, which leaves the whole area as it is.
+    chance = rate**2 / 2
+    return float(1 + (area - chance) / (rate - chance)) / 2
