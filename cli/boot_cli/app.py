@@ -1,31 +1,112 @@
-"""The entry point: register the commands, and turn errors into exit codes."""
+"""The entry point: register the commands, and turn every way to stop into an exit code."""
 
+import io
+import signal
 import sys
+import traceback
 from importlib import import_module
 from importlib.util import find_spec
+from types import FrameType
+from typing import Annotated, NoReturn
 
 import typer
 
-from boot_cli.options import with_settings
+from boot_cli import terminal
+from boot_cli.exits import ExitCode
+from boot_cli.options import SectionedCommand, with_settings
 from boot_config.errors import InputError
 
-app = typer.Typer(add_completion=False, no_args_is_help=True, rich_markup_mode=None)
+COMMANDS = ("ci", "diff", "inspect", "power", "coverage", "run", "example", "bagging_demo")
+
+app = typer.Typer(
+    add_completion=False,
+    rich_markup_mode=None,
+    pretty_exceptions_enable=False,
+    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
+    epilog="To try it: boot example && boot diff",
+    no_args_is_help=True,
+)
+
+
+def _version() -> str:
+    from importlib.metadata import version
+
+    return f"boot {version('boot-auc')}"
+
+
+def _show_version(wanted: bool) -> None:
+    if wanted:
+        terminal.say(_version())
+        raise typer.Exit
 
 
 @app.callback()
-def _boot() -> None:
+def _boot(
+    version: Annotated[
+        bool,
+        typer.Option("--version", callback=_show_version, is_eager=True, help="Show the version."),
+    ] = False,
+) -> None:
     """Bootstrap intervals for AUC and its differences that respect runs and items."""
 
 
-for _name in ("ci", "diff", "inspect", "power", "coverage", "run", "example", "bagging_demo"):
+for _name in COMMANDS:
     if find_spec(f"boot_cli.commands.{_name}"):
         _command = getattr(import_module(f"boot_cli.commands.{_name}"), _name)
-        app.command(_name.replace("_", "-"))(with_settings(_command))
+        app.command(_name.replace("_", "-"), cls=SectionedCommand)(with_settings(_command))
 
 
-def main() -> None:
+def main() -> NoReturn:
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="backslashreplace")
+    for name in ("SIGINT", "SIGTERM", "SIGHUP"):
+        # A signal that the caller has us ignore, as `nohup` does, stays ignored.
+        if hasattr(signal, name) and signal.getsignal(getattr(signal, name)) != signal.SIG_IGN:
+            signal.signal(getattr(signal, name), _stop)
+    sys.exit(run(sys.argv[1:]))
+
+
+def run(arguments: list[str]) -> int:
+    """Run one command line, and return its exit code."""
     try:
-        app(prog_name="boot")
+        return int(app(arguments, prog_name="boot", standalone_mode=False) or ExitCode.DONE)
+    except _Stopped as stop:
+        terminal.note(f"Stopped by {stop.signal.name}.")
+        return 128 + stop.signal
+    except typer.TyperException as error:
+        terminal.note(_usage_text(error) if arguments else error.format_message())
+        return error.exit_code
     except InputError as error:
-        print(f"Error: {error}", file=sys.stderr)
-        sys.exit(2)
+        terminal.note(f"Error: {error}")
+        return ExitCode.BAD_INPUT
+    except OSError as error:
+        place = f"{error.filename}: " if error.filename else ""
+        terminal.note(f"Error: {place}{error.strerror or error}")
+    except MemoryError:
+        terminal.note("Error: out of memory. Keep fewer rows with --where, or use fewer --threads.")
+    except Exception:
+        terminal.note(
+            f"{traceback.format_exc()}\nThis is a bug in {_version()}, not a fault in your input. "
+            "Please report it, with the command and the lines above."
+        )
+    return ExitCode.FAILED
+
+
+def _usage_text(error: typer.TyperException) -> str:
+    context = getattr(error, "ctx", None)
+    command = context.command_path if context else "boot"
+    return f"Error: {error.format_message()}\nTry '{command} --help'."
+
+
+class _Stopped(BaseException):
+    """Unwinds the stack, so that drafts of files, locks and workers are cleaned up."""
+
+    def __init__(self, number: int) -> None:
+        self.signal = signal.Signals(number)
+
+
+def _stop(number: int, frame: FrameType | None) -> NoReturn:
+    # Whoever insists with a second signal does not have to wait for the cleaning up.
+    signal.signal(number, signal.SIG_DFL)
+    raise _Stopped(number)

@@ -8,18 +8,68 @@ from typing import Annotated, Any, Literal, get_args, get_origin
 
 import typer
 from pydantic.fields import FieldInfo
+from typer.core import TyperCommand
 
 from boot_config import defaults
+from boot_config.analysis import (
+    CiSettings,
+    ClusterSettings,
+    DiffSettings,
+    MetricSettings,
+    RandomSettings,
+)
 from boot_config.options import Settings, as_list, flag
+from boot_config.output import SummaryOutputSettings
+from boot_config.tables import TableSettings
 
 Paths = Annotated[
     list[Path] | None,
     typer.Argument(
-        metavar="[PATH]...",
+        metavar="PATH",
         help=f"Files, or folders to search. By default {defaults.DRAWS_FOLDER.as_posix()}/.",
         show_default=False,
     ),
 ]
+
+_OWN_OPTIONS = "Options"
+
+
+def _sections() -> dict[str, list[str]]:
+    """The headings of --help in their order, each with the options that commands share."""
+    tables, metric = list(TableSettings.model_fields), list(MetricSettings.model_fields)
+    ci = CiSettings.model_fields
+    work = [*RandomSettings.model_fields, *ClusterSettings.model_fields]
+    roles = ["run", "item", "label", "positive", "score", "weight", "no_weight", "no_item"]
+    return {
+        "Arguments": [],
+        _OWN_OPTIONS: [],
+        "Comparison": [name for name in DiffSettings.model_fields if name not in ci],
+        "Statistic and method": [name for name in ci if name not in tables + work + metric]
+        + metric,
+        "Resampling": work,
+        "Columns": roles,
+        "Groups, rows and layout": [name for name in tables if name not in roles],
+        "Output": [*SummaryOutputSettings.model_fields, "help"],
+    }
+
+
+class SectionedCommand(TyperCommand):
+    """A command whose --help sorts its options under headings."""
+
+    def format_options(self, ctx: Any, formatter: Any) -> None:
+        sections = _sections()
+        heading_of = {name: heading for heading, names in sections.items() for name in names}
+        records: dict[str, list[tuple[str, str]]] = {heading: [] for heading in sections}
+        for parameter in self.get_params(ctx):
+            record = parameter.get_help_record(ctx)
+            if record and parameter.param_type_name == "argument":
+                records["Arguments"].append((record[0].split()[0], record[1]))
+            elif record:
+                records[heading_of.get(parameter.name or "", _OWN_OPTIONS)].append(record)
+        for heading, listed in records.items():
+            if listed:
+                with formatter.section(heading):
+                    formatter.write_dl(listed, col_max=24)
 
 
 def with_settings(command: Callable[..., None]) -> Callable[..., None]:
@@ -66,9 +116,11 @@ def _as_parameter(name: str, field: FieldInfo) -> inspect.Parameter:
     shown_default = "" if is_switch else ",".join(map(str, as_list(field.default)))
     option = typer.Option(
         flag(name),
-        help=field.description,
+        help=f"{field.description} Default: {shown_default}."
+        if shown_default
+        else field.description,
         metavar=None if is_switch else field.title or "|".join(choices),
-        show_default=shown_default or False,
+        show_default=False,
     )
     kind = bool if is_switch else (list[str] if repeats else str) | None
     return inspect.Parameter(

@@ -1,0 +1,75 @@
+"""Tables as plain columns, and their cells as text that is safe to show."""
+
+import math
+import re
+from collections.abc import Iterable, Mapping, Sequence
+from typing import TYPE_CHECKING, Any, TypeAlias
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+# Plain columns do as well as a DataFrame, and spare a command the time to import pandas.
+Frame: TypeAlias = "pd.DataFrame | Mapping[str, Sequence[Any]]"
+
+# What a terminal obeys (control characters), what reorders or breaks a line (bidirectional
+# controls, separators), and the stand-ins for bytes of a file name that are not text.
+UNSAFE = re.compile(
+    r"[\x00-\x1f\x7f-\x9f\u061c\u200e\u200f\u2028-\u202e\u2066-\u2069\ud800-\udfff]"
+)
+
+
+def harmless(text: str) -> str:
+    r"""Spell out control characters, as in ``\x1b``; all else stays as it is."""
+    return UNSAFE.sub(lambda match: ascii(match[0])[1:-1], text)
+
+
+def columns_of(frame: Frame) -> list[tuple[str, list[Any]]]:
+    """(header, cells) for each column, with None for every kind of missing value."""
+    if isinstance(frame, Mapping):
+        return [
+            (header, [None if cell != cell else cell for cell in cells])
+            for header, cells in frame.items()
+        ]
+    return [
+        (str(header), cells.astype(object).where(cells.notna(), None).tolist())
+        for header, cells in frame.items()
+    ]
+
+
+def is_numeric(cells: Iterable[Any]) -> bool:
+    present = [cell for cell in cells if cell is not None]
+    return bool(present) and all(
+        isinstance(cell, int | float) and not isinstance(cell, bool) for cell in present
+    )
+
+
+def number_text(value: float, digits: int) -> str:
+    """`digits` decimals, unless they would hide that the value is not 0 or not 1."""
+    if not math.isfinite(value):
+        return str(value)
+    if abs(value) >= 1e9:
+        return f"{value:.{digits}e}"
+    if value == 0:
+        return f"{0:.{digits}f}"
+    text = f"{value:.{digits}f}"
+    if float(text) == 0:
+        return f"{value:.1e}" if abs(value) < 1e-6 else f"{value:.{_first_decimal(value)}f}"
+    if abs(float(text)) == 1 and 1e-12 < 1 - abs(value) < 1:
+        return f"{value:.{_first_decimal(1 - abs(value))}f}"
+    return text
+
+
+def _first_decimal(value: float) -> int:
+    """The decimal place of the first digit that is not 0, after rounding to one digit."""
+    return -int(f"{value:.0e}".partition("e")[2])
+
+
+def cell_text(cell: Any, digits: int) -> str:
+    if cell is None:
+        return ""
+    return number_text(cell, digits) if isinstance(cell, float) else str(cell)
+
+
+def counted(count: int, noun: str) -> str:
+    """As in ``1 run`` and ``2,000 resamples``."""
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"

@@ -1,0 +1,141 @@
+"""Write files whole or not at all, and never over an input."""
+
+import csv
+import io
+import os
+import shutil
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager
+from pathlib import Path
+
+from boot_cli.cells import Frame, columns_of
+from boot_config.errors import InputError
+
+_FORMULA_STARTS = ("=", "+", "-", "@", "＝", "＋", "－", "＠")  # noqa: RUF001
+
+
+def csv_bytes(frame: Frame) -> bytes:
+    """UTF-8 CSV at full precision. Text that a spreadsheet would run gets a leading ``'``."""
+    columns = [[header, *cells] for header, cells in columns_of(frame)]
+    line = io.StringIO()
+    # Only with this line ending does the writer quote a cell that holds a carriage return.
+    writer = csv.writer(line, lineterminator="\r\n")
+    lines = []
+    for row in zip(*columns, strict=True):
+        line.seek(0)
+        line.truncate()
+        writer.writerow([_inert(cell) if isinstance(cell, str) else cell for cell in row])
+        lines.append(line.getvalue()[:-2] + "\n")
+    return "".join(lines).encode("utf-8", "backslashreplace")
+
+
+def _inert(text: str) -> str:
+    if not (text.startswith(("\t", "\r")) or text.lstrip().startswith(_FORMULA_STARTS)):
+        return text
+    # A group such as -5 is text to us and a harmless number to a spreadsheet.
+    is_negative_number = text[0] == "-" and text[1:].replace(".", "", 1).isdecimal()
+    return text if is_negative_number else f"'{text}"
+
+
+def write_whole(path: Path, data: bytes) -> None:
+    """Write a file so that a reader, or a crash, finds either the old one or all of the new."""
+    write_together({path: data})
+
+
+def write_together(files: Mapping[Path, bytes]) -> None:
+    """Write each file whole, and put none in place until all are on the disk."""
+    drafts: dict[Path, Path] = {}
+    try:
+        for path, data in files.items():
+            with _blaming(path):
+                if _is_device(path):
+                    continue
+                target = path.resolve()
+                target.parent.mkdir(parents=True, exist_ok=True)
+                # Hidden, so that it is never read as a table; not `tempfile`, whose mode is 600.
+                drafts[path] = target.with_name(f".boot-{os.urandom(8).hex()}.tmp")
+                with drafts[path].open("xb") as draft:
+                    draft.write(data)
+                    draft.flush()
+                    os.fsync(draft.fileno())
+                if target.exists():
+                    shutil.copymode(target, drafts[path])
+        for path, data in files.items():
+            with _blaming(path):
+                if path in drafts:
+                    drafts[path].replace(path.resolve())
+                else:
+                    path.write_bytes(data)
+    finally:
+        for leftover in drafts.values():
+            leftover.unlink(missing_ok=True)
+
+
+def refuse_overwriting_inputs(outputs: Iterable[Path | None], inputs: Iterable[Path]) -> None:
+    """Refuse outputs that are an input, are one another, or can't be written. None is skipped.
+
+    Call it before the work, so that a refusal comes at once and nothing has been written.
+    """
+    seen: dict[object, Path] = {}
+    for path in outputs:
+        if path is None:
+            continue
+        try:
+            _refuse_unwritable(path)
+            if _is_device(path):
+                continue
+            identity = _identity(path)
+        except OSError as error:
+            raise InputError(
+                f"Cannot write {path}: {error.strerror}. Choose another name."
+            ) from None
+        if identity in seen:
+            raise InputError(
+                f"Two outputs, {seen[identity]} and {path}, are one file. Give each its own name."
+            )
+        seen[identity] = path
+    if any(path.exists() for path in seen.values()):
+        for source in inputs:
+            if clash := seen.get(_identity(source)):
+                raise InputError(
+                    f"The output {clash} would overwrite the input {source}. Choose another name."
+                )
+
+
+def _refuse_unwritable(path: Path) -> None:
+    if path.is_dir():
+        raise InputError(f"Cannot write {path}: it is a folder. Give a file's name.")
+    if path.exists() and not os.access(path, os.W_OK):
+        raise InputError(f"Cannot write {path}: it is read-only. Choose another name.")
+    if _is_device(path):
+        return
+    folder = next(each for each in Path(os.path.realpath(path)).parents if each.exists())
+    if not folder.is_dir():
+        raise InputError(f"Cannot write {path}: {folder} is not a folder. Choose another name.")
+    if not os.access(folder, os.W_OK | os.X_OK):
+        raise InputError(
+            f"Cannot write {path}: the folder {folder} is read-only. Name a file somewhere else."
+        )
+
+
+def _is_device(path: Path) -> bool:
+    """Whether it is something like /dev/null or a named pipe: written to, never replaced."""
+    return path.exists() and not (path.is_file() or path.is_dir())
+
+
+def _identity(path: Path) -> object:
+    """The same for all names of one file: links, relative paths, other letter case."""
+    try:
+        status = path.stat()
+    except FileNotFoundError:
+        return os.path.normcase(os.path.realpath(path))
+    return status.st_dev, status.st_ino
+
+
+@contextmanager
+def _blaming(path: Path) -> Iterator[None]:
+    """Have an I/O error name the user's file, not the draft or none at all."""
+    try:
+        yield
+    except OSError as error:
+        raise OSError(error.errno, error.strerror, str(path)) from None

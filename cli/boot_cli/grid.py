@@ -1,0 +1,130 @@
+"""Lay out a table for a terminal of a given width, without ever cutting a number.
+
+rich measures the text and styles it. Its own `Table` cuts cells that don't fit, and takes seconds
+over thousands of rows.
+"""
+
+import re
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import zip_longest
+
+from rich.cells import cell_len, chop_cells
+
+GAP = 2
+# Text is not wrapped narrower than this.
+_NARROWEST = 12
+_WORD = re.compile(r"[^ _/-]*[ _/-]*")
+
+# Gives text a rich style, or leaves it as it is.
+Painter = Callable[[str, str], str]
+
+
+@dataclass(frozen=True)
+class Column:
+    """Cells that are already safe to show. Only a column that `wraps` may have its cells broken."""
+
+    header: str
+    cells: Sequence[str]
+    right: bool = False
+    wraps: bool = False
+    styles: Sequence[str] | None = None
+
+    @cached_property
+    def cell_width(self) -> int:
+        return max(map(cell_len, set(self.cells)), default=0)
+
+    @property
+    def widest(self) -> int:
+        return max(self.cell_width, *map(cell_len, self.header.split("\n")))
+
+    @property
+    def snug(self) -> int:
+        """The width with the header wrapped, and every cell on one line."""
+        longest_word = max(cell_len(word.rstrip()) for word in _words(self.header))
+        return max(self.cell_width, min(longest_word, _NARROWEST), 1)
+
+    @property
+    def narrowest(self) -> int:
+        return min(self.snug, _NARROWEST) if self.wraps else self.snug
+
+
+def span(widths: Sequence[int]) -> int:
+    return sum(widths) + GAP * (len(widths) - 1)
+
+
+def wrap(text: str, width: int) -> list[str]:
+    """Break after spaces and punctuation where possible, and anywhere where not."""
+    if cell_len(text) <= width:
+        return [text]
+    lines = [""]
+    for word in _words(text):
+        if cell_len(lines[-1] + word.rstrip()) <= width:
+            lines[-1] += word
+        else:
+            pieces = chop_cells(word.rstrip(), width) or [""]
+            pieces[-1] += word[len(word.rstrip()) :]
+            lines += pieces
+    return [line.rstrip() for line in lines if line.strip()]
+
+
+def grid_lines(
+    columns: Sequence[Column], width: int, *, keys: int, paint: Painter, rule: str
+) -> Iterator[str]:
+    """The table's lines. Columns that don't fit follow below, beside the first `keys` again."""
+    if span([column.narrowest for column in columns]) <= width:
+        yield from _block_lines(columns, width, paint, rule)
+        return
+    while keys and span([column.narrowest for column in columns[:keys]]) > width * 2 // 3:
+        keys -= 1
+    block = list(columns[:keys])
+    for column in columns[keys:]:
+        if len(block) > keys and span([each.narrowest for each in (*block, column)]) > width:
+            yield from _block_lines(block, width, paint, rule)
+            yield ""
+            block = list(columns[:keys])
+        block.append(column)
+    yield from _block_lines(block, width, paint, rule)
+
+
+def _words(text: str) -> list[str]:
+    return _WORD.findall(text.replace("\n", " "))
+
+
+def _fitted_widths(columns: Sequence[Column], width: int) -> list[int]:
+    """Wrap headers first and text cells last, each time taking from the widest column."""
+    widths = [min(column.widest, max(width, column.narrowest)) for column in columns]
+    for floors in ([each.snug for each in columns], [each.narrowest for each in columns]):
+        for _ in range(span(widths) - width):
+            loose = [place for place, floor in enumerate(floors) if widths[place] > floor]
+            if not loose:
+                break
+            widths[max(loose, key=widths.__getitem__)] -= 1
+    return widths
+
+
+def _block_lines(columns: Sequence[Column], width: int, paint: Painter, rule: str) -> Iterator[str]:
+    widths = _fitted_widths(columns, width)
+
+    def line(texts: Sequence[str], styles: Sequence[str]) -> str:
+        padded = []
+        for column, room, text, style in zip(columns, widths, texts, styles, strict=True):
+            padding = " " * (room - cell_len(text))
+            shown = paint(text, style) if style and text else text
+            padded.append(padding + shown if column.right else shown + padding)
+        return (" " * GAP).join(padded).rstrip()
+
+    headers = [
+        [piece for part in column.header.split("\n") for piece in wrap(part, room)]
+        for column, room in zip(columns, widths, strict=True)
+    ]
+    height = max(map(len, headers))
+    for texts in zip(*([""] * (height - len(each)) + each for each in headers), strict=True):
+        yield line(texts, ["bold"] * len(columns))
+    yield paint(rule * span(widths), "dim")
+    for row in range(len(columns[0].cells)):
+        styles = [column.styles[row] if column.styles else "" for column in columns]
+        cells = [wrap(each.cells[row], room) for each, room in zip(columns, widths, strict=True)]
+        for texts in zip_longest(*cells, fillvalue=""):
+            yield line(texts, styles)

@@ -1,0 +1,1 @@
+"""Figures. Import these modules inside a command: matplotlib is slow to load."""
