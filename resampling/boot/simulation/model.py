@@ -98,7 +98,8 @@ def draw_labels(design: Design, layout: Layout, rng: Generator) -> Flags:
     rows_of_item = np.zeros(layout.items, dtype=np.int32)
     np.maximum.at(rows_of_item, layout.item, layout.repeat + 1)
     ends = np.cumsum(rows_of_item)
-    return (rng.random(ends[-1]) < design.prevalence)[ends[layout.item] - 1 - layout.repeat]
+    drawn: Flags = rng.random(int(ends[-1])) < design.prevalence
+    return drawn[ends[layout.item] - 1 - layout.repeat]
 
 
 def draw_scores(design: Design, layout: Layout, label: Flags, rng: Generator) -> dict[str, Floats]:

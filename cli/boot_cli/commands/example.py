@@ -1,0 +1,78 @@
+"""`boot example`: write the synthetic example's draw tables."""
+
+import shlex
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from boot_config import defaults
+from boot_config.errors import InputError
+
+_README = """\
+# Synthetic example study
+
+`boot example` simulated these draw tables. Nothing in them was measured.
+
+Each file is one run on one platform, with a row per `n_ref`, item and attack. The runs of a
+platform share {items} items. In each run, each attack hits a new random {share:.0%} of them
+(`label` 1); the attack `none` hits none. `d` and `e` are two detectors' scores, and higher means
+attacked.
+
+The true pooled AUCs, over new runs and new items, are the same for every attack:
+
+{truth}
+A study of this size misses them by chance, and so does about one 95% interval in twenty.
+"""
+
+Folder = Annotated[
+    Path, typer.Argument(metavar="[DIR]", help="Where the tables go. It must hold none yet.")
+]
+
+
+def example(folder: Folder = defaults.DRAWS_FOLDER) -> None:
+    """Write the draw tables of a synthetic study whose true AUCs are known."""
+    import pandas as pd
+
+    from boot.simulation.example import ATTACKED_SHARE, ITEMS, RUNS, TRUE_AUC, example_draws
+    from boot_cli.files import csv_bytes, refuse_overwriting_inputs, write_together
+    from boot_cli.formats import render
+    from boot_cli.terminal import say, show_table
+
+    argument = "" if folder == defaults.DRAWS_FOLDER else f" {shlex.quote(str(folder))}"
+    if _holds_tables(folder):
+        raise InputError(
+            f"{folder} already holds tables, and synthetic ones must not mix with them. "
+            f"Analyse them with `boot diff{argument}`, or name a new folder: boot example DIR"
+        )
+    truth = pd.DataFrame(
+        {"platform": platform, "n_ref": n_ref, "runs": RUNS[platform], **auc}
+        | {"d − e": auc["d"] - auc["e"]}
+        for platform, groups in TRUE_AUC.items()
+        for n_ref, auc in groups.items()
+    )
+    tables = {
+        folder / f"synthetic_{rows.platform.iloc[0]}_run{run:02}.csv": csv_bytes(rows)
+        for (_, run), rows in example_draws().groupby(["platform", "run"])
+    }
+    readme = folder / "README.md"
+    about = _README.format(
+        items=ITEMS, share=ATTACKED_SHARE, truth=render(truth, "markdown", digits=2)
+    ).encode()
+    refuse_overwriting_inputs([readme, *tables], [])
+    if readme.is_file() and readme.read_bytes() != about:
+        raise InputError(f"The example would overwrite {readme}. Name a new folder.")
+    write_together({**tables, readme: about})
+
+    say(f"Wrote {len(tables)} synthetic draw tables and a README to {folder}")
+    show_table(truth, title="True AUCs, over new runs and new items", digits=2)
+    say(f"Next: boot diff{argument}")
+
+
+def _holds_tables(folder: Path) -> bool:
+    from boot.tables import find_files
+
+    try:
+        return folder.is_dir() and bool(find_files([folder]))
+    except InputError:
+        return False
