@@ -3,14 +3,17 @@
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from boot.arrays import Floats
 from boot.study import Roles
+from boot.verdicts import meets
 from boot_config.analysis import CiSettings, DiffSettings
 
 if TYPE_CHECKING:
     import pandas as pd
+
+    from boot.intervals.crossed_t import Parts
 
 CI_COLUMNS = (
     *("score", "metric", "method", "interval", "estimate", "low", "high", "se", "level"),
@@ -32,9 +35,9 @@ class Row:
     method: str
     interval: str
     estimate: float
-    low: float
-    high: float
-    se: float
+    low: float = math.nan
+    high: float = math.nan
+    se: float = math.nan
     level: float
     runs: int
     items: int
@@ -43,7 +46,7 @@ class Row:
     resamples: int
     undefined: int
     seed: int
-    mc_error: float
+    mc_error: float = math.nan
     notes: list[str]
     against: str | None = None
     score_estimate: float = math.nan
@@ -52,6 +55,8 @@ class Row:
     p_holm: float = math.nan
     # Empty where there is no interval.
     verdict: str = ""
+    # Under crossed-t, where the variance comes from.
+    parts: "Parts | None" = field(default=None, repr=False)
     # The resampled values, NaN where undefined; kept only on request.
     replicates: Floats | None = field(default=None, repr=False)
     # Under --exact, the probability of each value in `replicates`.
@@ -68,12 +73,14 @@ class Row:
 
 def group_headers(groups: Sequence[str], taken: Sequence[str]) -> list[str]:
     """Name the group columns of a result; one named like a result column gets ``group_`` first."""
-    headers: list[str] = []
+    results = {name.casefold() for name in taken}
+    used = results | {name.casefold() for name in groups}
+    headers = []
     for name in groups:
-        others = {other.casefold() for other in (*taken, *headers, *groups) if other is not name}
-        others.update(other.casefold() for other in taken)
-        while name.casefold() in others:
-            name = f"group_{name}"
+        if name.casefold() in results:
+            while name.casefold() in used:
+                name = f"group_{name}"
+            used.add(name.casefold())
         headers.append(name)
     return headers
 
@@ -116,8 +123,6 @@ class Summary:
     @property
     def unmet(self) -> list[Row]:
         """The deciding rows that fail --require."""
-        from boot.verdicts import meets
-
         settings = self.settings
         if not isinstance(settings, DiffSettings) or settings.require is None:
             return []
@@ -127,14 +132,17 @@ class Summary:
             if not meets(settings.require, deciding.low, deciding.high, settings.margin)
         ]
 
-    def to_frame(self) -> "pd.DataFrame":
+    def to_columns(self) -> dict[str, list[Any]]:
         """The CSV summary's columns, at full precision."""
-        import pandas as pd
-
         columns = DIFF_COLUMNS if self.command == "diff" else CI_COLUMNS
         cells = {
             header: [row.group[position] for row in self.rows]
             for position, header in enumerate(group_headers(self.roles.groups, columns))
         }
         cells.update({name: [getattr(row, name) for row in self.rows] for name in columns})
-        return pd.DataFrame(cells)
+        return cells
+
+    def to_frame(self) -> "pd.DataFrame":
+        import pandas as pd
+
+        return pd.DataFrame(self.to_columns())

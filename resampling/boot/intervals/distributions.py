@@ -1,0 +1,30 @@
+"""The normal and t laws, without importing scipy until the t law is needed."""
+
+import math
+from statistics import NormalDist
+
+_NORMAL = NormalDist()
+
+
+def normal_cdf(z: float) -> float:
+    return 0.5 * math.erfc(-z / math.sqrt(2))
+
+
+def normal_density(z: float) -> float:
+    return math.exp(-z * z / 2) / math.sqrt(2 * math.pi)
+
+
+def normal_quantile(p: float) -> float:
+    return _NORMAL.inv_cdf(p) if 0 < p < 1 else math.copysign(math.inf, p - 0.5)
+
+
+def t_cdf(t: float, df: float) -> float:
+    from scipy.special import stdtr
+
+    return float(stdtr(df, t))
+
+
+def t_quantile(p: float, df: float) -> float:
+    from scipy.special import stdtrit
+
+    return float(stdtrit(df, p))

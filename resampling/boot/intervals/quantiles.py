@@ -1,0 +1,162 @@
+"""The rules that read an interval off the resampled values: percentile, basic, BCa, expanded.
+
+Each gives the lower end as a quantile at an adjusted probability. The upper end is the lower end
+of the negated values, so the interval of e − d is exactly the mirror image of that of d − e.
+"""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+
+from boot.arrays import Floats
+from boot.intervals import Ends, clipped
+from boot.intervals.distributions import (
+    normal_cdf,
+    normal_density,
+    normal_quantile,
+    t_cdf,
+    t_quantile,
+)
+
+# An end that rests on fewer resamples than this is too noisy, and too far in, to rely on.
+_FEWEST_IN_TAIL = 10
+
+
+@dataclass(frozen=True, eq=False)
+class _Tail:
+    """Sorted values, seen from their lower end."""
+
+    values: Floats
+    # For an enumeration: the probability of the first i values, for i from 0. None for draws.
+    cumulative: Floats | None
+    # BCa's bias and skewness, and the number of units for Hesterberg's expansion.
+    bias: float = 0.0
+    acceleration: float = 0.0
+    units: int = 0
+
+    def adjusted(self, p: float) -> float:
+        if self.units:
+            return normal_cdf(self._expansion * t_quantile(p, self.units - 1))
+        if not (self.bias or self.acceleration):
+            return p
+        z = self.bias + normal_quantile(p)
+        stretch = 1 - self.acceleration * z
+        return normal_cdf(self.bias + z / stretch) if stretch > 0 else float(z > 0)
+
+    def unadjusted(self, p: float) -> float:
+        if not 0 < p < 1:
+            return p
+        if self.units:
+            return t_cdf(normal_quantile(p) / self._expansion, self.units - 1)
+        z = normal_quantile(p) - self.bias
+        stretch = 1 + self.acceleration * z
+        return normal_cdf(z / stretch - self.bias) if stretch > 0 else float(z > 0)
+
+    def quantile(self, p: float) -> float:
+        last = len(self.values) - 1
+        if self.cumulative is not None:
+            return float(self.values[min(self.cumulative[1:].searchsorted(p), last)])
+        position = min(max(p, 0.0), 1.0) * last
+        below = int(position)
+        low, high = float(self.values[below]), float(self.values[min(below + 1, last)])
+        return min(low + (position - below) * (high - low), high)
+
+    def last_not_above_zero(self) -> float:
+        """The largest probability whose quantile is not above 0."""
+        count = int(self.values.searchsorted(0.0, side="right"))
+        if self.cumulative is not None:
+            return float(self.cumulative[count])
+        if count in (0, len(self.values)):
+            return float(count > 0)
+        low, high = self.values[count - 1], self.values[count]
+        return float(count - 1 - low / (high - low)) / (len(self.values) - 1)
+
+    def mc_error(self, p: float, *, bias_is_estimated: bool) -> float:
+        if self.cumulative is not None:
+            return 0.0
+        count, at = len(self.values), self.adjusted(p)
+        variance = max(at * (1 - at), 1 / count)
+        if bias_is_estimated:
+            variance += 2 * math.pi * normal_density(normal_quantile(at)) ** 2
+        spread = math.sqrt(variance / count)
+        low, high = max(at - 2 * spread, 0.0), min(at + 2 * spread, 1.0)
+        return (self.quantile(high) - self.quantile(low)) / (high - low) * spread
+
+    @property
+    def _expansion(self) -> float:
+        return math.sqrt(self.units / (self.units - 1))
+
+
+class QuantileRule:
+    """`values` are the defined resamples; `ways`, for an enumeration, how many draws give each."""
+
+    def __init__(
+        self,
+        name: str,
+        estimate: float,
+        values: Floats,
+        ways: Floats | None = None,
+        *,
+        limits: Ends = (-math.inf, math.inf),
+        acceleration: float = 0.0,
+        units: int = 0,
+    ) -> None:
+        self._name, self._limits = name, limits
+        distances = values - values[0]
+        if ways is None:
+            self.se = float(distances.std(ddof=1))
+        else:
+            distances -= np.average(distances, weights=ways)
+            self.se = math.sqrt(np.average(distances**2, weights=ways))
+        if name == "basic":
+            values = estimate + (estimate - values)
+        self._draws = len(values) if ways is None else float(ways.sum())
+        bias = 0.0
+        if name == "bca":
+            balance = float(np.average(np.sign(estimate - values), weights=ways))
+            share = max((1 - abs(balance)) / 2, 0.5 / self._draws)
+            bias = math.copysign(normal_quantile(share), balance)
+        if ways is None:
+            values = np.sort(values)
+        else:
+            order = values.argsort()
+            values, ways = values[order], ways[order]
+        self._tails = [
+            _Tail(
+                sign * values[::sign],
+                None if ways is None else np.append(0, ways[::sign].cumsum()) / self._draws,
+                sign * bias,
+                sign * acceleration if name == "bca" else 0.0,
+                units if name == "expanded" and units > 1 else 0,
+            )
+            for sign in (1, -1)
+        ]
+
+    def ends(self, alpha: float) -> Ends:
+        low, high = (tail.quantile(tail.adjusted(alpha / 2)) for tail in self._tails)
+        return clipped((low, -high), self._limits)
+
+    def mc_errors(self, alpha: float) -> Ends:
+        is_bca = self._name == "bca"
+        low, high = (tail.mc_error(alpha / 2, bias_is_estimated=is_bca) for tail in self._tails)
+        return low, high
+
+    def p_value(self) -> float:
+        # Counting can't show that 0 is rarer than one draw among all, so it counts as that.
+        rarest = 1 / (self._draws + 1)
+        shares = [(tail, tail.last_not_above_zero()) for tail in self._tails]
+        one_sided = min(
+            tail.unadjusted(share) if share else min(tail.unadjusted(rarest), rarest)
+            for tail, share in shares
+        )
+        return min(max(2 * one_sided, 2 * rarest), 1.0)
+
+    def notes(self, alpha: float) -> list[str]:
+        low, high = self.ends(alpha)
+        if low == high:
+            return ["no width: the resamples hardly vary, which in small samples is not certainty"]
+        tail = min(tail.adjusted(alpha / 2) for tail in self._tails)
+        if self._tails[0].cumulative is None and tail * self._draws < _FEWEST_IN_TAIL:
+            return [f"an end rests on under {_FEWEST_IN_TAIL} resamples: raise --resamples"]
+        return []

@@ -1,0 +1,102 @@
+"""Compile kernels on first use, and keep them in a cache that can never break a run.
+
+numba's own ``cache=True`` raises when no folder is writable or a cache file is damaged, and does
+not notice a change in a function that a kernel calls from another file.
+"""
+
+import functools
+import hashlib
+import pickle
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import Any, TypeVar, cast
+
+from numba import njit
+from numba.core.caching import FunctionCache, IndexDataCacheFile
+from numba.core.serialize import dumps
+from numba.extending import register_jitable
+
+Function = TypeVar("Function", bound=Callable[..., Any])
+
+# Kernels allocate nothing, so they need no reference counting. There is no fastmath: results must
+# be the same bits on every machine, and 0/0 must stay NaN, the mark of an undefined resample.
+_OPTIONS = {"_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True}
+
+_listeners: list[Callable[[], None]] = []
+
+
+@contextmanager
+def on_compile(callback: Callable[[], None]) -> Iterator[None]:
+    """Call `callback`, in any thread, whenever a kernel is not in the cache and is compiled."""
+    _listeners.append(callback)
+    try:
+        yield
+    finally:
+        _listeners.remove(callback)
+
+
+def kernel(function: Function) -> Function:
+    """Compile a function that Python calls. It runs without the interpreter lock."""
+    dispatcher = njit(nogil=True, **_OPTIONS)(function)
+    dispatcher._cache = _Cache(function)
+    return cast(Function, dispatcher)
+
+
+def inlined(function: Function) -> Function:
+    """Mark a function that only kernels call. Inlining keeps its vectors in registers."""
+    return cast(Function, register_jitable(forceinline=True, **_OPTIONS)(function))
+
+
+@functools.cache
+def _source_digest() -> bytes:
+    package = Path(__file__).parents[1]
+    sources = sorted([*package.glob("kernels/*.py"), *package.glob("metrics/*.py")])
+    return hashlib.sha256(b"".join(source.read_bytes() for source in sources)).digest()
+
+
+class _SealedFiles(IndexDataCacheFile):  # type: ignore[misc]
+    """Seals each entry, so that damaged machine code, or another signature's, is never run."""
+
+    @staticmethod
+    def _seal(key: object, payload: bytes) -> bytes:
+        return hashlib.sha256(repr(key).encode() + _source_digest() + payload).digest()
+
+    def save(self, key: object, data: object) -> None:
+        payload = dumps(data)
+        super().save(key, (self._seal(key, payload), payload))
+
+    def load(self, key: object) -> object:
+        seal, payload = super().load(key) or (None, b"")
+        return pickle.loads(payload) if seal == self._seal(key, payload) else None
+
+
+class _Cache:
+    """numba's cache, where every failure only means compiling again."""
+
+    cache_path = None
+
+    def __init__(self, function: Callable[..., Any]) -> None:
+        self._function = function
+
+    @functools.cached_property
+    def _disk(self) -> Any:
+        disk = FunctionCache(self._function)
+        disk._cache_file = _SealedFiles(disk.cache_path, disk._impl.filename_base, _source_digest())
+        return disk
+
+    def load_overload(self, signature: object, context: object) -> object:
+        compiled = None
+        try:
+            compiled = self._disk.load_overload(signature, context)
+        except Exception:  # A damaged pickle can raise anything.
+            with suppress(Exception):
+                self._disk.flush()
+        if compiled is None:
+            for listener in _listeners:
+                listener()
+        return compiled
+
+    def save_overload(self, signature: object, compiled: object) -> None:
+        with suppress(Exception):
+            self._disk.save_overload(signature, compiled)

@@ -1,0 +1,68 @@
+"""The pooled AUC of a draw of runs, without a scan.
+
+With W[r, s] the weight of wrongly ordered pairs between run r's positives and run s's negatives,
+run counts a give 1 − aᵀWa / (aᵀp · aᵀn).
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from boot.arrays import Counts, Floats
+from boot.kernels.compiling import kernel
+from boot.kernels.scan import POSITIVE, TIED_WITH_NEXT, Rows
+from boot.kernels.vectors import convert, load, spread, store
+
+
+class RunPairs(NamedTuple):
+    wrong: Floats
+    positives: Floats
+    negatives: Floats
+
+
+def count_run_pairs(rows: Rows, runs: int) -> RunPairs:
+    """`rows` are pooled, with each row's run as its first unit."""
+    pairs = RunPairs(np.zeros((runs, runs)), np.zeros(runs), np.zeros(runs))
+    _count(rows, pairs)
+    return pairs
+
+
+@kernel
+def _count(rows: Rows, pairs: RunPairs) -> None:
+    wrong, positives, negatives = pairs
+    start = 0
+    while start < len(rows.kind):
+        stop = start + 1
+        while rows.kind[stop - 1] & TIED_WITH_NEXT:
+            stop += 1
+        # Half of a tie's negatives count before its positives, and half after.
+        for turn in range(3):
+            for row in range(start, stop):
+                if (rows.kind[row] & POSITIVE) != (turn == 1):
+                    continue
+                run = rows.first[row]
+                weight = rows.weight[row] if len(rows.weight) else 1.0
+                if turn == 1:
+                    positives[run] += weight
+                    for other in range(len(negatives)):
+                        wrong[run, other] += weight * negatives[other]
+                else:
+                    negatives[run] += weight * 0.5
+        start = stop
+
+
+@kernel
+def score_run_counts(pairs: RunPairs, counts: Counts, out: Floats) -> None:
+    """Fill `out[block, lane]` from run counts `[block, run, lane]`."""
+    runs = len(pairs.positives)
+    for block in range(len(out)):
+        wrong = positives = negatives = spread(0.0)
+        for run in range(runs):
+            against = spread(0.0)
+            for other in range(runs):
+                against += convert(load(counts[block], other), np.float64) * pairs.wrong[run, other]
+            copies = convert(load(counts[block], run), np.float64)
+            wrong += copies * against
+            positives += copies * pairs.positives[run]
+            negatives += copies * pairs.negatives[run]
+        store(out, block, (positives * negatives - wrong) / (positives * negatives))

@@ -1,0 +1,68 @@
+"""Sort rows by score, once, into the order that the scans walk."""
+
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from boot.arrays import Codes, Flags, Floats
+from boot.kernels.scan import POSITIVE, TIED_WITH_NEXT
+
+# Below this many rows, a plain stable sort is the quickest.
+_FEW_ROWS = 600
+
+
+class Ranking(NamedTuple):
+    """Row numbers from the highest score down, and each one's `Rows.kind`.
+
+    Tied rows keep their order, so sums over them are the same bits on every machine.
+    """
+
+    order: Codes
+    kind: NDArray[np.uint8]
+
+
+def rank_pooled(score: Floats, label: Flags) -> Ranking:
+    order, ordered = _descending(score)
+    return _ranking(order, label, ordered[1:] == ordered[:-1])
+
+
+def rank_within_runs(pooled: Ranking, score: Floats, label: Flags, run: Codes) -> Ranking:
+    """Rank each run's rows apart, run after run."""
+    order = pooled.order.take(_stable_order(run.take(pooled.order).astype(np.int64), 32))
+    ordered = score.take(order)
+    return _ranking(order, label, (ordered[1:] == ordered[:-1]) & (run[1:] == run[:-1]))
+
+
+def _ranking(order: Codes, label: Flags, tied: Flags) -> Ranking:
+    kind = label.take(order).view(np.uint8) * np.uint8(POSITIVE)
+    kind[:-1] |= tied.view(np.uint8) * np.uint8(TIED_WITH_NEXT)
+    return Ranking(order, kind)
+
+
+def _descending(score: Floats) -> tuple[Codes, Floats]:
+    """A stable order from the highest score down, and the scores in that order."""
+    if len(score) < _FEW_ROWS:
+        order = np.argsort(-score, kind="stable").astype(np.int32)
+        return order, score.take(order)
+    # Integers that sort as the negated scores do; subtracting from 0 makes -0.0 and 0.0 one value.
+    keys = np.subtract(0.0, score).view(np.int64)
+    np.bitwise_xor(keys, np.iinfo(np.int64).max, out=keys, where=keys < 0)
+    row_bits = len(score).bit_length()
+    keys >>= row_bits
+    order = _stable_order(keys, row_bits)
+    ordered = score.take(order)
+    if (ordered[1:] > ordered[:-1]).any():
+        # Some scores differ only in the bits that made way; nearly sorted data sorts quickly.
+        mended = np.argsort(-ordered, kind="stable")
+        return order.take(mended), ordered.take(mended)
+    return order, ordered
+
+
+def _stable_order(keys: NDArray[np.int64], row_bits: int) -> Codes:
+    """Overwrites `keys`. Sorting them with row numbers in the low bits beats `argsort` fivefold."""
+    keys <<= row_bits
+    keys |= np.arange(len(keys), dtype=np.int32)
+    keys.sort()
+    keys &= (1 << row_bits) - 1
+    return keys.astype(np.int32)
