@@ -1,0 +1,38 @@
+"""`boot bagging-demo`."""
+
+from pathlib import Path
+
+from boot_cli import terminal
+from boot_cli.files import csv_bytes, refuse_overwriting_inputs, write_together
+from boot_config.bagging import BaggingOutputSettings, BaggingSettings
+
+_TABLES = ("accuracy", "stability", "sets", "distinct", "variance", "gains", "curve", "settings")
+
+
+def bagging_demo(settings: BaggingSettings, output: BaggingOutputSettings) -> None:
+    """Show what bootstrap aggregation fixes, and what it does not.
+
+    Bags deep trees, stumps and a random forest on synthetic points, or on your own table with
+    --data FILE --label COL.
+    """
+    paths = {name: output.out / f"{name}.csv" for name in _TABLES}
+    inputs = [] if settings.data is None else [Path(settings.data)]
+    refuse_overwriting_inputs([*paths.values(), output.plot], inputs)
+
+    from boot.bagging.api import report_on
+    from boot_cli.bagging_view import show_report
+
+    with terminal.progress_bar("Growing trees", output.quiet) as progress:
+        report = report_on(settings, progress)
+    files = {path: csv_bytes(getattr(report, name)) for name, path in paths.items()}
+    if output.plot:
+        from boot_cli.plots.bagging import bagging_plot
+        from boot_cli.plots.style import figure_bytes
+
+        files[output.plot] = figure_bytes(bagging_plot(report), output.plot.suffix)
+    write_together(files)
+
+    show_report(report)
+    if not output.quiet:
+        plot = f" and {output.plot}" if output.plot else ""
+        terminal.note(f"Wrote {len(paths)} CSV files in {output.out}{plot}")

@@ -1,0 +1,1 @@
+"""Bootstrap aggregation of scikit-learn's trees: what it fixes, and what it does not."""

@@ -1,0 +1,138 @@
+"""Run the three learners on every training set."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from itertools import count
+
+import numpy as np
+
+from boot.arrays import Codes, Flags, Floats
+from boot.bagging.ensemble import Bagging, Ensemble
+from boot.bagging.problem import Features, Problem
+from boot.bagging.trees import Learner
+from boot.workers import Batch, Progress, open_workers
+from boot_config.bagging import DEEP_DEPTH, BaggingSettings
+
+# Where sizes are keys, this one is the single tree on all the training points.
+SINGLE = 1
+# Below this many training cells a tree takes less time than handing over the interpreter lock.
+_CELLS_FOR_THREADS = 1500
+
+
+@dataclass(frozen=True, eq=False)
+class Score:
+    """How one learner did on one training set. Accuracies are in percent."""
+
+    leaves: int
+    # Size -> which test rows were right.
+    correct: Mapping[int, Flags]
+    # Size -> accuracy on the training points; for the first training set only.
+    training_accuracy: Mapping[int, float]
+    # Test accuracy at each of `Experiment.curve_sizes`.
+    curve: Floats
+    mean_vote: Floats
+    vote_variance: Floats
+
+
+@dataclass(frozen=True, eq=False)
+class Trial:
+    """One training set."""
+
+    train_size: int
+    rows: Codes
+    items: Codes
+    # The test accuracy of always naming the training set's commonest class.
+    majority_accuracy: float
+    distinct: Floats
+    scores: Mapping[str, Score]
+
+    def accuracy(self, learner: str, size: int) -> float:
+        return percent(self.scores[learner].correct[size])
+
+
+def percent(flags: Flags) -> float:
+    return 100 * int(np.count_nonzero(flags)) / len(flags)
+
+
+@dataclass(frozen=True, eq=False)
+class Experiment:
+    """A problem, and the learners to try on it."""
+
+    problem: Problem
+    settings: BaggingSettings
+
+    @property
+    def learners(self) -> tuple[Learner, Learner, Learner]:
+        features = len(self.problem.feature_names)
+        return (
+            Learner("deep", DEEP_DEPTH, features),
+            Learner("stump", 1, features),
+            Learner("forest", DEEP_DEPTH, self.settings.max_features or int(features**0.5)),
+        )
+
+    @property
+    def trees(self) -> int:
+        """The size of the ensembles that every training set grows."""
+        return self.settings.trees[-1]
+
+    @property
+    def curve_sizes(self) -> list[int]:
+        """Numbers of bagged trees, about evenly spaced on a log axis. Here 1 is one resample."""
+        spaced = np.geomspace(1, self.trees, 16).round().astype(int).tolist()
+        return sorted({*spaced, *(n for n in self.settings.shown_trees if n <= self.trees)})
+
+    def run(self, progress: Progress | None = None) -> Sequence[Trial]:
+        cells = self.problem.split(0).train.features.size
+        threads = self.settings.threads if cells >= _CELLS_FOR_THREADS else 1
+        done = count(1)
+
+        def report(_: int) -> None:
+            if progress:
+                progress(next(done), self.settings.sets)
+
+        with open_workers(threads) as workers:
+            batch = Batch(Experiment.trial, self, range(self.settings.sets))
+            ((_, trials),) = workers.run([batch], report)
+        return trials
+
+    def trial(self, number: int) -> Trial:
+        split = self.problem.split(number)
+        train, test, first = split.train, split.test, number == 0
+        kept = self.settings.shown_trees if first else self.settings.trees
+        points = np.concatenate([test.features, train.features]) if first else test.features
+        tested, trained = slice(len(test)), slice(len(test), None)
+        curve_sizes = self.curve_sizes
+        scores = {}
+        for learner in self.learners:
+            grown = self._bagging.grow(
+                learner, train, number, points, {*kept, *curve_sizes}, self.trees
+            )
+            elected = {SINGLE: grown.single} | {size: grown.elected[size] for size in kept}
+            scores[learner.name] = Score(
+                leaves=grown.leaves,
+                correct={size: said[tested] == test.labels for size, said in elected.items()},
+                training_accuracy={
+                    size: percent(said[trained] == train.labels)
+                    for size, said in elected.items()
+                    if first
+                },
+                curve=np.array(
+                    [percent(grown.elected[size][tested] == test.labels) for size in curve_sizes]
+                ),
+                mean_vote=grown.mean_vote[tested],
+                vote_variance=grown.vote_variance[tested],
+            )
+        majority = percent(test.labels == np.bincount(train.labels).argmax())
+        return Trial(len(train), split.rows, split.items, majority, grown.distinct, scores)
+
+    def first_ensembles(self, points: Features) -> dict[str, Ensemble]:
+        """What the first training set's trees, the same as in its trial, say about `points`."""
+        train = self.problem.split(0).train
+        return {
+            learner.name: self._bagging.grow(learner, train, 0, points, {self.trees}, self.trees)
+            for learner in self.learners
+        }
+
+    @property
+    def _bagging(self) -> Bagging:
+        return Bagging(self.problem.classes, self.settings.vote, self.settings.seed)

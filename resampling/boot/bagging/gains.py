@@ -1,0 +1,102 @@
+"""Whether a gain in accuracy is real: `boot diff` on which test points each model got right."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+from scipy.special import bdtr
+
+from boot.analysis import analyse
+from boot.bagging.experiment import Trial
+from boot.study import Group, Roles, Study
+from boot_config.analysis import DiffSettings, RandomSettings
+
+
+class Model(NamedTuple):
+    """A learner at one size; 1 is the single tree."""
+
+    learner: str
+    trees: int
+
+    @property
+    def column(self) -> str:
+        return f"{self.learner}_{self.trees}"
+
+
+@dataclass(frozen=True)
+class Gain:
+    """One model's test accuracy minus another's, in percentage points."""
+
+    model: Model
+    against: Model
+    sets: int
+    gain: float
+    low: float
+    high: float
+    verdict: str
+    note: str
+
+    @property
+    def overruled(self) -> bool:
+        """Whether the interval excludes 0, but the sign test withheld the verdict."""
+        return self.verdict == "inconclusive" and (self.low > 0 or self.high < 0)
+
+
+def paired_gains(
+    trials: Sequence[Trial], pairs: Sequence[tuple[Model, Model]], settings: RandomSettings
+) -> list[Gain]:
+    """Intervals by crossed-t, with training sets as runs and test points as items."""
+    options = DiffSettings(
+        metric="mean",
+        average="runs",
+        method=("crossed-t",),
+        pair=[f"{model.column}:{against.column}" for model, against in pairs],
+        resamples=settings.resamples,
+        level=settings.level,
+        seed=settings.seed,
+        threads=settings.threads,
+    )
+    group = _as_group(trials, list(dict.fromkeys(model for pair in pairs for model in pair)))
+    names = tuple(group.scores)
+    study = Study(Roles(names, run="set", item="point"), [group], {name: name for name in names})
+    gains = []
+    for (model, against), row in zip(pairs, analyse(study, options).rows, strict=True):
+        verdict, notes = row.verdict, list(row.notes)
+        if len(trials) == 1 and verdict in ("higher", "lower"):
+            p = _sign_test(group, model, against)
+            if p > 1 - settings.level:
+                verdict = "inconclusive"
+                notes.append(f"too few test points differ: an exact sign test gives p = {p:.2g}")
+        gain, low, high = (100 * value for value in (row.estimate, row.low, row.high))
+        gains.append(Gain(model, against, len(trials), gain, low, high, verdict, "; ".join(notes)))
+    return gains
+
+
+def _as_group(trials: Sequence[Trial], models: Sequence[Model]) -> Group:
+    run = np.repeat(np.arange(len(trials), dtype=np.int32), [len(t.items) for t in trials])
+    seen, item = np.unique(np.concatenate([t.items for t in trials]), return_inverse=True)
+    order = np.lexsort((item, run))
+    scores = {
+        model.column: np.concatenate(
+            [trial.scores[model.learner].correct[model.trees] for trial in trials]
+        )[order].astype(np.float64)
+        for model in models
+    }
+    return Group(
+        key={},
+        run=run,
+        item=item[order].astype(np.int32),
+        label=None,
+        weight=None,
+        scores=scores,
+        run_names=[str(number + 1) for number in range(len(trials))],
+        items=len(seen),
+    )
+
+
+def _sign_test(group: Group, model: Model, against: Model) -> float:
+    """McNemar's exact p. A t interval alone would call four points won, and none lost, a gain."""
+    net = np.bincount(group.item, group.scores[model.column] - group.scores[against.column])
+    won, lost = np.count_nonzero(net > 0), np.count_nonzero(net < 0)
+    return min(2 * float(bdtr(min(won, lost), won + lost, 0.5)), 1.0)

@@ -1,0 +1,244 @@
+"""From a user's table to random splits of it, or to a refusal that says why not."""
+
+import os
+from collections import Counter
+from collections.abc import Sequence
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+
+from boot.arrays import Codes
+from boot.bagging.columns import Column, read_column
+from boot.bagging.problem import Points, Resplit
+from boot_config import bagging as limits
+from boot_config.bagging import BaggingSettings
+from boot_config.errors import InputError, suggestion
+
+
+def table_problem(settings: BaggingSettings) -> tuple[Resplit, list[str]]:
+    """The splits of `settings.data`, and notes on how its columns were taken."""
+    table = _load(settings)
+    notes: list[str] = []
+    try:
+        return _splits(table, settings, notes), notes
+    except InputError as error:
+        raise InputError(f"{settings.source}: {error}") from None
+
+
+def _load(settings: BaggingSettings) -> pa.Table:
+    data = settings.data
+    if isinstance(data, str | os.PathLike):
+        from boot.tables import read_table
+
+        return read_table(Path(data), encoding=settings.encoding)
+    if isinstance(data, pd.DataFrame):
+        # Objects may be of mixed types, which Arrow refuses; as text they are like a file's cells.
+        cells = (c.astype("string") if c.dtype == object else c for _, c in data.items())
+        return pa.table([pa.array(c) for c in cells], names=[str(name) for name in data.columns])
+    if isinstance(data, pa.Table):
+        return data
+    raise InputError(
+        f"data is a {type(data).__name__}. Give a path, a DataFrame or an Arrow table."
+    )
+
+
+def _splits(table: pa.Table, settings: BaggingSettings, notes: list[str]) -> Resplit:
+    if table.num_rows > limits.MAX_POINTS or table.num_rows * table.num_columns > limits.MAX_CELLS:
+        raise InputError(
+            f"{table.num_rows:,} rows × {table.num_columns:,} columns is past the limits of "
+            f"{limits.MAX_POINTS:,} rows and {limits.MAX_CELLS:,} cells. Give a sample of it."
+        )
+    header = table.column_names
+    if twice := [name for name, times in Counter(header).items() if times > 1]:
+        raise InputError(f"two columns are named {twice[0]!r}. Rename one.")
+    label_name = _find("--label", str(settings.label), header)
+    item_name = _find("--item", settings.item, header) if settings.item else None
+    named = [_find("--features", name, header) for name in settings.features]
+    ignored = {_find("--ignore", name, header) for name in settings.ignore}
+    if label_name in (*named, item_name):
+        raise InputError(f"{label_name!r} is the label, so it cannot be in --features or --item.")
+
+    label = _column(table, label_name)
+    rows = np.flatnonzero(label.codes >= 0).astype(np.int32)
+    if len(rows) < table.num_rows:
+        if not settings.drop_missing:
+            raise InputError(_gap(label, "label", "Fill it in, or add --drop-missing."))
+        notes.append(f"Rows dropped for a missing label: {table.num_rows - len(rows):,}.")
+    items = _items(table, item_name, rows)
+    train_size, test_size = _sizes(settings, int(items.max(initial=-1)) + 1)
+    _check_classes(label)
+
+    candidates = named or [n for n in header if n not in (label_name, item_name, *ignored)]
+    columns = [_column(table, name) for name in dict.fromkeys(candidates)]
+    columns = [c for c in columns if _is_feature(c, bool(named), bool(item_name), notes)]
+    names = [name for column in columns for name in column.feature_names]
+    if not names:
+        raise InputError(" ".join(["no column is left to learn from.", *notes]))
+    if len(rows) * len(names) > limits.MAX_CELLS:
+        raise InputError(
+            f"{len(rows):,} rows × {len(names):,} features (one per text value) is past the limit "
+            f"of {limits.MAX_CELLS:,} cells. Choose fewer columns with --features or --ignore."
+        )
+    rows_per_item = len(rows) / (int(items.max()) + 1)
+    train_rows, test_rows = round(train_size * rows_per_item), round(test_size * rows_per_item)
+    settings.check_size(train_rows, test_rows, len(names), len(label.values))
+
+    points = Points(np.hstack([column.features() for column in columns]), label.codes).take(rows)
+    notes.extend(_remarks(columns, label))
+    if item_name is None:
+        items = _join_copies(points, items, notes)
+        train_size, test_size = _sizes(settings, int(items.max()) + 1)
+    return Resplit(points, items, train_size, test_size, settings.seed, names, len(label.values))
+
+
+def _find(option: str, name: str, header: Sequence[str]) -> str:
+    alike = [column for column in header if column.strip().casefold() == name.strip().casefold()]
+    if name in header or len(alike) == 1:
+        return name if name in header else alike[0]
+    hint = suggestion(name, header) or f" The columns are {_listed(header)}."
+    raise InputError(f"{option} {name}: there is no such column.{hint}")
+
+
+def _listed(names: Sequence[str], most: int = 12) -> str:
+    more = f" and {len(names) - most:,} more" if len(names) > most else ""
+    return ", ".join(map(repr, names[:most])) + more
+
+
+def _column(table: pa.Table, name: str, *, as_ids: bool = False) -> Column:
+    try:
+        return read_column(name, table[name], as_ids=as_ids)
+    except (pa.ArrowNotImplementedError, pa.ArrowInvalid):
+        raise InputError(
+            f"column {name!r} holds {table[name].type}, not numbers or text. "
+            "Convert it, or leave it out with --ignore."
+        ) from None
+
+
+def _gap(column: Column, role: str, remedy: str) -> str:
+    return f"data row {column.codes.argmin() + 1:,} has no {role} in {column.name!r}. {remedy}"
+
+
+def _items(table: pa.Table, name: str | None, rows: Codes) -> Codes:
+    if name is None:
+        return np.arange(len(rows), dtype=np.int32)
+    column = _column(table, name, as_ids=True)
+    if (column.codes[rows] < 0).any():
+        raise InputError(_gap(column, "item", "Fill it in, or remove the row."))
+    return np.unique(column.codes[rows], return_inverse=True)[1].astype(np.int32)
+
+
+def _sizes(settings: BaggingSettings, items: int) -> tuple[int, int]:
+    """How many items a split trains on and holds out."""
+    least, train, test = limits.MIN_POINTS, settings.train_size, settings.test_size
+    unit = "items" if settings.item else "different rows"
+    if items < 2 * least:
+        raise InputError(f"{items} {unit} are too few to split. At least {2 * least} are needed.")
+    test = test or max(least, items - train if train else round(limits.TEST_SHARE * items))
+    train = train or max(least, items - test)
+    if train + test > items:
+        raise InputError(
+            f"{items:,} {unit} cannot give {train:,} to train on and {test:,} to test on. "
+            "Lower --train-size or --test-size."
+        )
+    return train, test
+
+
+def _check_classes(label: Column) -> None:
+    classes = len(label.values)
+    if classes < 2:
+        raise InputError(
+            f"the label {label.name!r} is always {label.values[0]!r}. Two classes are needed."
+        )
+    if classes > min(limits.MAX_CLASSES, label.filled / 2):
+        raise InputError(
+            f"the label {label.name!r} has {classes:,} different values in {label.filled:,} rows, "
+            f"like a measurement or an id. Give --label a column of 2 to "
+            f" {limits.MAX_CLASSES} classes."
+        )
+    spellings: dict[str, str] = {}
+    for value in label.values:
+        if (other := spellings.setdefault(value.casefold(), value)) != value:
+            raise InputError(
+                f"the label {label.name!r} has both {other!r} and {value!r}. "
+                "Spell one class one way, or give two classes different names."
+            )
+
+
+def _is_feature(column: Column, named: bool, has_items: bool, notes: list[str]) -> bool:
+    """Whether to learn from a column. Where that is unclear, ask."""
+    name, values = column.name, len(column.values)
+    many_texts = not column.is_numeric and values > limits.MAX_CATEGORIES
+    stray = column.first_stray_text()
+    reason = None
+    if values + (column.filled < len(column.codes)) < 2 or values == 0:
+        reason = "it never varies"
+    elif not named and column.has_id_name:
+        if values < column.filled and not has_items:
+            raise InputError(
+                f"column {name!r} looks like an id, and its values repeat. Rows of one id on both "
+                f"sides of a split would flatter deep trees. Add --item {name} to keep them "
+                f"together; if the rows are independent, --ignore {name} or name it in --features."
+            )
+        reason = "it is named like an id"
+    elif not named and column.is_row_number:
+        reason = "it numbers the rows"
+    elif stray is not None and np.isfinite(column.numbers).sum() > limits.MIN_POINTS:
+        raise InputError(
+            f"column {name!r} holds numbers, but data row {stray + 1:,} has "
+            f"{column.values[column.codes[stray]]!r}. Correct or empty that cell, "
+            f"or add --ignore {name}."
+        )
+    elif not named and not column.is_numeric and values > max(0.9 * column.filled, 2):
+        reason = "its text differs in nearly every row"
+    elif many_texts:
+        raise InputError(
+            f"column {name!r} has {values:,} different texts, past the limit of "
+            f"{limits.MAX_CATEGORIES}. Leave it out with --ignore or --features, or, if it names "
+            f"something that several rows describe, add --item {name}."
+        )
+    if reason:
+        notes.append(f"Left out {name!r}: {reason}.")
+    return reason is None
+
+
+def _remarks(columns: Sequence[Column], label: Column) -> list[str]:
+    remarks = [f"Learning {label.name!r} from {_listed([column.name for column in columns])}."]
+    if texts := [column.name for column in columns if not column.is_numeric]:
+        remarks.append(f"Text became one 0/1 feature per value in {_listed(texts)}.")
+    if gaps := [column.name for column in columns if column.filled < len(column.codes)]:
+        remarks.append(f"The trees learn which way to send the missing values of {_listed(gaps)}.")
+    for column in columns:
+        if column.filled == len(column.codes) and _gives_away(column, label):
+            remarks.append(
+                f"{column.name!r} alone gives the label in every row. If it is derived from the "
+                f"label, add --ignore {column.name}."
+            )
+    return remarks
+
+
+def _gives_away(column: Column, label: Column) -> bool:
+    if len(column.values) > min(limits.MAX_CATEGORIES, label.filled / 4):
+        return False
+    known = label.codes >= 0
+    pairs = column.codes[known] * len(label.values) + label.codes[known]
+    return len(np.unique(pairs)) == len(np.unique(column.codes[known]))
+
+
+def _join_copies(points: Points, items: Codes, notes: list[str]) -> Codes:
+    """Make one item of rows that are copies, which a deep tree would otherwise just recall.
+
+    Where features take few values, equal rows arise by chance, as they will in new data. They
+    count as copies only if the columns, taken as independent, would hardly give one equal pair.
+    """
+    frame = pd.DataFrame(points.features).assign(label=points.labels)
+    chance = np.prod(
+        [(c.value_counts(normalize=True, dropna=False) ** 2).sum() for _, c in frame.items()]
+    )
+    joined = frame.groupby(list(frame.columns), dropna=False, sort=False).ngroup().to_numpy()
+    copies = len(points) - int(joined.max()) - 1
+    if not copies or chance * len(points) ** 2 / 2 > 1:
+        return items
+    notes.append(f"Rows that repeat another row, and stay on its side of a split: {copies:,}.")
+    return joined.astype(np.int32)

@@ -1,0 +1,108 @@
+"""The variance law: B trees of variance σ² and correlation ρ average to ρσ² + (1 − ρ)σ²/B."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.special import stdtr
+
+from boot.arrays import Codes, Floats
+
+
+def distinct_share(points: int) -> float:
+    """The expected share of n points in a resample of n: 1 − (1 − 1/n)ⁿ."""
+    return 1 - (1 - 1 / points) ** points
+
+
+def solved_correlation(single_sd: float, bagged_sd: float, trees: int) -> float:
+    """The ρ for which the law turns one standard deviation into the other; NaN without one.
+
+    It is not clipped: a value outside [0, 1] shows that the law does not describe these two.
+    """
+    if single_sd == 0:
+        return math.nan
+    return (trees * (bagged_sd / single_sd) ** 2 - 1) / (trees - 1)
+
+
+@dataclass(frozen=True, eq=False)
+class Law:
+    """The law's terms for a tree's vote at a test point, averaged over the points."""
+
+    # σ², over training sets and resamples; for two classes, that of a vote from −1 to +1.
+    variance: float
+    # ρσ², the covariance of two trees that share a training set.
+    floor: float
+    # ρ with each training set left out in turn.
+    jackknife: Floats
+
+    @property
+    def correlation(self) -> float:
+        return self.floor / self.variance if self.variance > 0 else math.nan
+
+    def at(self, trees: int) -> float:
+        return self.floor + (self.variance - self.floor) / trees
+
+
+def measure_law(
+    rows: Sequence[Codes], mean_votes: Sequence[Floats], variances: Sequence[Floats], trees: int
+) -> Law:
+    """One-way analysis of variance at each test point, with the training sets as its groups.
+
+    Each sequence has an entry per training set: which points it was tested on, the mean vote of
+    its `trees` trees [point, class], and their variance. A point counts once for each training set
+    beyond its first, so points that only some splits held out are used as far as they go.
+    """
+    points = max(int(tested.max()) for tested in rows) + 1
+    count, squares, within = np.zeros((3, points))
+    total = np.zeros((points, mean_votes[0].shape[1]))
+    sets = list(zip(rows, mean_votes, variances, strict=True))
+    for tested, mean, variance in sets:
+        count[tested] += 1
+        total[tested] += mean
+        squares[tested] += np.square(mean).sum(axis=1)
+        within[tested] += variance
+
+    whole = _sums(count, total, squares, within)
+    without_each = []
+    for tested, mean, variance in sets:
+        n, s, q, w = count[tested], total[tested], squares[tested], within[tested]
+        rest = _sums(n - 1, s - mean, q - np.square(mean).sum(axis=1), w - variance)
+        without_each.append(Law(*_terms(whole - _sums(n, s, q, w) + rest, trees), np.empty(0)))
+    return Law(*_terms(whole, trees), np.array([law.correlation for law in without_each]))
+
+
+def _sums(count: Floats, total: Floats, squares: Floats, within: Floats) -> Floats:
+    """Over points: the degrees of freedom, and the scatter between and within training sets."""
+    freedom, divisor = np.maximum(count - 1, 0), np.maximum(count, 1)
+    between = squares - np.square(total).sum(axis=1) / divisor
+    return np.array([freedom.sum(), between.sum(), (freedom * within / divisor).sum()])
+
+
+def _terms(sums: Floats, trees: int) -> tuple[float, float]:
+    """σ² and ρσ². Two class shares vary half as much as a vote from −1 to +1, hence the 2."""
+    if sums[0] == 0:
+        return math.nan, math.nan
+    # Rounding clears what is left of zero after subtracting sums.
+    between, within = np.round(2 * sums[1:] / sums[0], 12)
+    floor = max(float(between - within / trees), 0.0)
+    return floor + float(within), floor
+
+
+def correlation_change_p(before: Law, after: Law) -> float:
+    """Two-sided p for equal ρ on these test points, by the jackknife over training sets."""
+    changes = after.jackknife - before.jackknife
+    error = math.sqrt((len(changes) - 1) * changes.var())
+    return _two_sided(after.correlation - before.correlation, error, len(changes) - 1)
+
+
+def spread_change_p(before: Floats, after: Floats) -> float:
+    """Two-sided p for equal variances of paired values, by the Pitman–Morgan test."""
+    (a, shared), (_, b) = np.cov(before, after)
+    freedom = len(before) - 2
+    error = 2 * math.sqrt(max(a * b - shared**2, 0) / freedom) if freedom else math.nan
+    return _two_sided(b - a, error, freedom)
+
+
+def _two_sided(change: float, error: float, freedom: int) -> float:
+    return float(2 * stdtr(freedom, -abs(change) / error)) if error > 0 else math.nan
