@@ -43,25 +43,26 @@ def is_numeric(cells: Iterable[Any]) -> bool:
     )
 
 
-def number_text(value: float, digits: int) -> str:
-    """`digits` decimals, unless they would hide that the value is not 0 or not 1."""
+def number_text(value: float, digits: int, apart_from: Sequence[float] = ()) -> str:
+    """`digits` decimals, and more where the value would be mistaken for 0, ±1 or `apart_from`."""
     if not math.isfinite(value):
         return str(value)
-    if abs(value) >= 1e9:
-        return f"{value:.{digits}e}"
     if value == 0:
-        return f"{0:.{digits}f}"
+        return f"{0:.{min(digits, 6)}f}"
+    if not 1e-6 <= abs(value) < 1e9:
+        return f"{value:.2e}" if abs(value) < 1 else f"{value:.{digits + 2}e}"
+    landmarks = (0, 1, -1, *apart_from)
     text = f"{value:.{digits}f}"
-    if float(text) == 0:
-        return f"{value:.1e}" if abs(value) < 1e-6 else f"{value:.{_first_decimal(value)}f}"
-    if abs(float(text)) == 1 and 1e-12 < 1 - abs(value) < 1:
-        return f"{value:.{_first_decimal(1 - abs(value))}f}"
+    # Past 12 decimals a difference is the rounding error of a sum.
+    while float(text) in landmarks and abs(float(text) - value) > 1e-12:
+        digits += 1
+        text = f"{value:.{digits}f}"
     return text
 
 
-def _first_decimal(value: float) -> int:
-    """The decimal place of the first digit that is not 0, after rounding to one digit."""
-    return -int(f"{value:.0e}".partition("e")[2])
+def decimals_to_show(size: float) -> int:
+    """The decimal place of the first digit of a positive number: 2 for 0.05."""
+    return -math.floor(math.log10(size))
 
 
 def cell_text(cell: Any, digits: int) -> str:

@@ -15,7 +15,6 @@ from rich.cells import cell_len, chop_cells
 GAP = 2
 # Text is not wrapped narrower than this.
 _NARROWEST = 12
-_WORD = re.compile(r"[^ _/-]*[ _/-]*")
 
 # Gives text a rich style, or leaves it as it is.
 Painter = Callable[[str, str], str]
@@ -23,7 +22,7 @@ Painter = Callable[[str, str], str]
 
 @dataclass(frozen=True)
 class Column:
-    """Cells that are already safe to show. Only a column that `wraps` may have its cells broken."""
+    """Cells that are safe to show, of one line or several. Lines are broken only if it `wraps`."""
 
     header: str
     cells: Sequence[str]
@@ -33,7 +32,7 @@ class Column:
 
     @cached_property
     def cell_width(self) -> int:
-        return max(map(cell_len, set(self.cells)), default=0)
+        return max(map(cell_len, set("\n".join(self.cells).split("\n"))))
 
     @property
     def widest(self) -> int:
@@ -42,7 +41,7 @@ class Column:
     @property
     def snug(self) -> int:
         """The width with the header wrapped, and every cell on one line."""
-        longest_word = max(cell_len(word.rstrip()) for word in _words(self.header))
+        longest_word = max(map(cell_len, self.header.split()), default=0)
         return max(self.cell_width, min(longest_word, _NARROWEST), 1)
 
     @property
@@ -55,11 +54,13 @@ def span(widths: Sequence[int]) -> int:
 
 
 def wrap(text: str, width: int) -> list[str]:
-    """Break after spaces and punctuation where possible, and anywhere where not."""
+    """Break at spaces; in a word that is too long, at punctuation; failing that, anywhere."""
+    if "\n" in text:
+        return [piece for line in text.split("\n") for piece in wrap(line, width)]
     if cell_len(text) <= width:
         return [text]
     lines = [""]
-    for word in _words(text):
+    for word in _words(text, width):
         if cell_len(lines[-1] + word.rstrip()) <= width:
             lines[-1] += word
         else:
@@ -88,8 +89,9 @@ def grid_lines(
     yield from _block_lines(block, width, paint, rule)
 
 
-def _words(text: str) -> list[str]:
-    return _WORD.findall(text.replace("\n", " "))
+def _words(text: str, width: int) -> Iterator[str]:
+    for word in re.findall("[^ ]* *", text):
+        yield from [word] if cell_len(word.rstrip()) <= width else re.findall("[^_/-]*[_/-]*", word)
 
 
 def _fitted_widths(columns: Sequence[Column], width: int) -> list[int]:
@@ -115,10 +117,7 @@ def _block_lines(columns: Sequence[Column], width: int, paint: Painter, rule: st
             padded.append(padding + shown if column.right else shown + padding)
         return (" " * GAP).join(padded).rstrip()
 
-    headers = [
-        [piece for part in column.header.split("\n") for piece in wrap(part, room)]
-        for column, room in zip(columns, widths, strict=True)
-    ]
+    headers = [wrap(column.header, room) for column, room in zip(columns, widths, strict=True)]
     height = max(map(len, headers))
     for texts in zip(*([""] * (height - len(each)) + each for each in headers), strict=True):
         yield line(texts, ["bold"] * len(columns))

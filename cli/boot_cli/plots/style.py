@@ -13,6 +13,7 @@ import matplotlib.style
 from matplotlib import font_manager
 from matplotlib.figure import Figure
 from matplotlib.rcsetup import cycler
+from matplotlib.text import Text
 
 from boot_cli.terminal import note
 from boot_config import defaults
@@ -42,7 +43,8 @@ _WITHOUT_DATES: dict[str, dict[str, Any]] = {
 
 def method_style(method: str) -> tuple[str, str]:
     """The colour and the marker that a method has in every figure."""
-    place = defaults.KNOWN_METHODS.index(method)
+    # The default methods get the two colours that differ most.
+    place = list(dict.fromkeys([*defaults.METHODS, *defaults.KNOWN_METHODS])).index(method)
     return COLOURS[place], MARKERS[place]
 
 
@@ -59,7 +61,12 @@ def figure_bytes(figure: Figure, suffix: str) -> bytes:
     """The figure as a .png, .svg or .pdf file. The same figure gives the same bytes."""
     kind = suffix.lower().removeprefix(".")
     file = io.BytesIO()
-    with warnings.catch_warnings(record=True) as caught:
+    # The fonts for East Asian scripts are not TrueType, and a PDF that says so is malformed.
+    is_latin = all(max(text.get_text(), default="") < "\u2e80" for text in figure.findobj(Text))
+    with (
+        matplotlib.rc_context({"pdf.fonttype": 42 if is_latin else 3}),
+        warnings.catch_warnings(record=True) as caught,
+    ):
         warnings.filterwarnings("always", message="Glyph")
         figure.savefig(file, format=kind, metadata=_WITHOUT_DATES[kind])
     if kind != "svg" and any("Glyph" in str(warning.message) for warning in caught):
@@ -99,8 +106,7 @@ def _settings() -> dict[str, Any]:
         **{f"{axis}tick.labelsize": 7 for axis in "xy"},
         **{f"{axis}tick.major.width": 0.6 for axis in "xy"},
         "savefig.dpi": 300,
-        # Journals ask for real fonts, and editors for text that can be changed.
-        "pdf.fonttype": 42,
+        # Text stays text, which an editor can change and a reader can search.
         "svg.fonttype": "none",
         "svg.hashsalt": "boot",
     }

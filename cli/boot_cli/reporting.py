@@ -1,0 +1,62 @@
+"""What `ci` and `diff` both do: check, read, analyse, write and show."""
+
+from collections.abc import Sequence, Sized
+from functools import cache
+from pathlib import Path
+
+from boot.tables import find_files, read_study
+
+from boot.analysis import analyse
+from boot.kernels.compiling import on_compile
+from boot.workers import open_workers
+from boot_cli import captions, terminal
+from boot_cli.exits import ExitCode, exit_code
+from boot_cli.files import refuse_overwriting_inputs, write_together
+from boot_cli.naming import default_csv_path
+from boot_cli.plots.limits import refuse_crowded_figure, refuse_unfit_output
+from boot_cli.results import result_files
+from boot_cli.showing import show_summary
+from boot_config.analysis import CiSettings
+from boot_config.output import SummaryOutputSettings
+
+
+def report(
+    paths: Sequence[Path] | None, settings: CiSettings, output: SummaryOutputSettings
+) -> ExitCode:
+    """Run one analysis for the command line."""
+    refuse_unfit_output(output, settings)
+    inputs = find_files(paths or None)
+    csv_path = output.out or default_csv_path(paths, settings)
+    refuse_overwriting_inputs([csv_path, output.plot, output.save_replicates], inputs)
+    study = read_study(paths or None, settings)
+    if output.plot and isinstance(study.groups, Sized):
+        refuse_crowded_figure(output.plot_kind, len(study.groups), len(study.roles.scores))
+
+    @cache
+    def tell_of_compiling() -> None:
+        if not output.quiet:
+            terminal.note("Compiling kernels for this machine; later runs start at once.")
+
+    with on_compile(tell_of_compiling), open_workers(settings.threads, settings.cluster) as workers:
+        with terminal.progress_bar("Resampling", output.quiet) as progress:
+            summary = analyse(
+                study,
+                settings,
+                workers=workers,
+                progress=progress,
+                keep_replicates=output.needs_replicates,
+            )
+        with terminal.progress_bar("Resampling ROC bands", output.quiet) as progress:
+            files = result_files(summary, study, output, csv_path, workers, progress)
+    try:
+        write_together(files)
+    except OSError:
+        # A full disk should not cost the user the sight of the result as well.
+        show_summary(summary, output.format)
+        raise
+    show_summary(summary, output.format)
+    if not output.quiet:
+        terminal.note("\n".join([*captions.notes(summary), *(f"Wrote {path}" for path in files)]))
+    for failure in captions.failures(summary):
+        terminal.note(failure)
+    return exit_code(summary)

@@ -1,0 +1,104 @@
+"""The files that an analysis leaves: the CSV summary, the resampled values and a figure."""
+
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from boot.study import Study
+from boot.summary import CI_COLUMNS, DIFF_COLUMNS, Summary, group_headers
+from boot.workers import Progress, Workers
+from boot_cli.files import csv_bytes
+from boot_cli.plots.limits import refuse_crowded_figure
+from boot_config.output import SummaryOutputSettings
+
+_REPLICATE_COLUMNS = ("score", "against", "metric", "method", "resample", "value", "probability")
+_VALUES_PER_ROW_GROUP = 1_000_000
+
+
+def result_files(
+    summary: Summary,
+    study: Study,
+    output: SummaryOutputSettings,
+    csv_path: Path,
+    workers: Workers | None = None,
+    progress: Progress | None = None,
+) -> dict[Path, bytes]:
+    """The contents of each file, all made before any is written. ROC bands use the workers."""
+    files = {csv_path: csv_bytes(summary_columns(summary))}
+    if output.plot:
+        shown = [rows[0] for rows in summary.comparisons]
+        is_per_group = output.plot_kind == "roc" and summary.command == "ci"
+        results = len({row.group for row in shown}) if is_per_group else len(shown)
+        refuse_crowded_figure(output.plot_kind, results, len(summary.roles.scores))
+        from boot_cli.plots.style import figure_bytes
+
+        if output.plot_kind == "roc":
+            from boot.curves import roc_panels
+            from boot_cli.plots.roc import roc_plot
+
+            figure = roc_plot(summary, roc_panels(study, summary, workers, progress))
+        elif output.plot_kind == "replicates":
+            from boot_cli.plots.replicates import replicates_plot
+
+            figure = replicates_plot(summary)
+        else:
+            from boot_cli.plots.forest import forest_plot
+
+            figure = forest_plot(summary)
+        files[output.plot] = figure_bytes(figure, output.plot.suffix)
+    if output.save_replicates:
+        files[output.save_replicates] = replicates_parquet(summary)
+    return files
+
+
+def summary_columns(summary: Summary) -> dict[str, list[Any]]:
+    """The CSV's columns, without the time that pandas takes to load."""
+    names = DIFF_COLUMNS if summary.command == "diff" else CI_COLUMNS
+    columns: dict[str, list[Any]] = _group_columns(summary, names)
+    return columns | {name: [getattr(row, name) for row in summary.rows] for name in names}
+
+
+def replicates_parquet(summary: Summary) -> bytes:
+    """A row for each resampled value. Its metadata key `boot` tells readers that it is no input."""
+    import pyarrow as pa
+    import pyarrow.parquet as pq
+
+    texts = _group_columns(summary, (*DIFF_COLUMNS, *_REPLICATE_COLUMNS))
+    for name in ("score", "against", "metric", "method"):
+        if name != "against" or summary.command == "diff":
+            texts[name] = [getattr(row, name) for row in summary.rows]
+    names = {header: pa.array(cells, pa.string()) for header, cells in texts.items()}
+    fields = [*((header, pa.string()) for header in names), ("resample", pa.int32())]
+    fields += [("value", pa.float64()), *[("probability", pa.float64())] * summary.settings.exact]
+    schema = pa.schema(fields, metadata={b"boot": b"replicates"})
+
+    kept = [
+        (place, row.replicates, row.probabilities)
+        for place, row in enumerate(summary.rows)
+        if row.replicates is not None and len(row.replicates)
+    ]
+    step = max(_VALUES_PER_ROW_GROUP // summary.settings.resamples, 1)
+    file = pa.BufferOutputStream()
+    with pq.ParquetWriter(file, schema, use_dictionary=list(names), compression="zstd") as writer:
+        for start in range(0, len(kept), step):
+            places, values, probabilities = zip(*kept[start : start + step], strict=True)
+            sizes = [len(each) for each in values]
+            owners = np.repeat(places, sizes)
+            columns = [cells.take(owners) for cells in names.values()]
+            columns.append(np.concatenate([np.arange(size, dtype=np.int32) for size in sizes]))
+            columns.append(pa.array(np.concatenate(values), from_pandas=True))
+            if summary.settings.exact:
+                shares = zip(probabilities, sizes, strict=True)
+                columns.append(
+                    np.concatenate([np.full(n, 1 / n) if p is None else p for p, n in shares])
+                )
+            writer.write_table(pa.table(columns, schema=schema))
+    return bytes(file.getvalue())
+
+
+def _group_columns(summary: Summary, taken: tuple[str, ...]) -> dict[str, list[str]]:
+    return {
+        header: [row.group[position] for row in summary.rows]
+        for position, header in enumerate(group_headers(summary.roles.groups, taken))
+    }
