@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Annotated, Self
 
-from pydantic import BeforeValidator, Field, model_validator
+from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 
 from boot_config.options import COMMA_LIST, WITHOUT_REPEATS, Settings, Text, as_list, split_at
 
@@ -25,6 +25,15 @@ def _conditions(value: object) -> dict[str, tuple[str, ...]]:
 
 
 Conditions = Annotated[Mapping[str, Sequence[str]], BeforeValidator(_conditions)]
+
+
+def _known_encoding(name: str | None) -> str | None:
+    try:
+        if name is not None:
+            "a".encode(name)
+    except (LookupError, ValueError):
+        raise ValueError("name a text encoding, such as cp1252, gb18030 or shift_jis") from None
+    return name
 
 
 @dataclass(frozen=True)
@@ -81,7 +90,10 @@ class TableSettings(Settings):
     drop_missing: bool = Field(
         default=False, description="Drop rows whose score is missing, and report how many."
     )
-    encoding: str | None = Field(
+    case_sensitive: bool = Field(
+        default=False, description="Ids that differ only in case are different ids."
+    )
+    encoding: Annotated[str | None, AfterValidator(_known_encoding)] = Field(
         default=None, title="NAME", description="Encoding of text files that are not Unicode."
     )
 

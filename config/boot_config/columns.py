@@ -1,0 +1,32 @@
+"""The column names that are found by default, and the limits on input."""
+
+# The first name of a role wins. Without it, exactly one of the others may be present.
+RUN = ("run", "draw", "seed", "fold", "reader")
+ITEM = ("item", "question", "case")
+LABEL = ("label", "y", "y_true", "truth", "target")
+
+SCORES = ("d", "e")
+LONE_SCORE = "score"
+WEIGHT = "sample_weight"
+# May be voting power or kilograms, so the user has to say.
+DOUBTFUL_WEIGHT = "weight"
+GROUPS = ("platform", "dataset", "n_ref")
+REPEATS_OVER = ("attack",)
+
+KNOWN = (*RUN, *ITEM, *LABEL, *SCORES, LONE_SCORE, WEIGHT, *GROUPS, *REPEATS_OVER)
+
+POSITIVE_LABELS = ("1", "+1", "true", "yes", "是")
+NEGATIVE_LABELS = ("0", "false", "no", "否")
+
+MAX_ROWS = 100_000_000
+MAX_GROUPS = 100_000
+MAX_MODELS = 10_000
+MAX_TEXT_BYTES = 8 * 10**9
+# A compressed file may unpack to this many bytes, or to this multiple of its size if that is more.
+FREE_UNPACKED_BYTES = 250 * 10**6
+MAX_EXPANSION = 200
+MAX_SHEET_CELLS = 50_000_000
+MAX_TITLE_LINES = 50
+
+# A table that has all the columns of one of these is a result of inspect, power or coverage.
+RESULT_HEADERS = (("run_estimate", "without_run", "influence"),)

@@ -1,0 +1,54 @@
+"""Tables in memory: a pandas DataFrame, or anything that speaks Arrow."""
+
+import sys
+from collections.abc import Collection, Sequence
+from typing import TYPE_CHECKING, Any
+
+import pyarrow as pa
+
+from boot.tables.source import Source
+from boot.tables.words import tidy
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+
+def open_frame(data: Any) -> Source | None:
+    """None if `data` is no table."""
+    pandas = sys.modules.get("pandas")
+    if pandas and isinstance(data, pandas.DataFrame):
+        return _open_pandas(data)
+    if not hasattr(data, "__arrow_c_stream__") or (pandas and isinstance(data, pandas.Series)):
+        return None
+    table = data if isinstance(data, pa.Table) else pa.table(data)
+    names = tuple(map(tidy, table.column_names))
+    return Source("The table", names, lambda positions, _: table.select(list(positions)))
+
+
+def _open_pandas(frame: "pd.DataFrame") -> Source:
+    headers = list(frame.columns)
+    # `set_index` and `groupby` move ids into the index.
+    levels = [name for name in frame.index.names if name is not None and name not in headers]
+
+    def values(position: int) -> "pd.Series[Any] | pd.Index[Any]":
+        if position >= len(headers):
+            return frame.index.get_level_values(
+                frame.index.names.index(levels[position - len(headers)])
+            )
+        return frame.iloc[:, position]
+
+    def read(positions: Sequence[int], _: Collection[int]) -> pa.Table:
+        arrays = [_as_arrow(values(position)) for position in positions]
+        return pa.Table.from_arrays(arrays, [str(position) for position in positions])
+
+    names = tuple(tidy(str(name)) for name in (*headers, *levels))
+    return Source("The DataFrame", names, read, lambda row: f"row {row} (counted from 0)")
+
+
+def _as_arrow(values: "pd.Series[Any] | pd.Index[Any]") -> pa.Array | pa.ChunkedArray:
+    try:
+        return pa.array(values, from_pandas=True)
+    except (pa.ArrowException, OverflowError, TypeError, UnicodeError):
+        # Mixed types, as in a column of 10, 25 and "all".
+        texts = [str(value).encode(errors="backslashreplace") for value in values]
+        return pa.array(texts, pa.large_string(), mask=pa.array(values.isna()))
