@@ -1,5 +1,7 @@
 """The entry point: register the commands, and turn every way to stop into an exit code."""
 
+import atexit
+import gc
 import io
 import signal
 import sys
@@ -12,7 +14,7 @@ from typing import Annotated, NoReturn
 import typer
 
 from boot_cli import terminal
-from boot_cli.exits import ExitCode
+from boot_cli.exits import ExitCode, Stopped
 from boot_cli.options import SectionedCommand, with_settings
 from boot_config.errors import InputError
 
@@ -57,6 +59,10 @@ for _name in COMMANDS:
 
 
 def main() -> NoReturn:
+    # Loading the numerical libraries makes many objects that live to the end. Searching them for
+    # cycles again and again, and once more at exit, would be a good part of a short run.
+    gc.set_threshold(100_000)
+    atexit.register(gc.freeze)
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")
@@ -71,7 +77,7 @@ def run(arguments: list[str]) -> int:
     """Run one command line, and return its exit code."""
     try:
         return int(app(arguments, prog_name="boot", standalone_mode=False) or ExitCode.DONE)
-    except _Stopped as stop:
+    except Stopped as stop:
         terminal.note(f"Stopped by {stop.signal.name}.")
         return 128 + stop.signal
     except typer.TyperException as error:
@@ -99,14 +105,7 @@ def _usage_text(error: typer.TyperException) -> str:
     return f"Error: {error.format_message()}\nTry '{command} --help'."
 
 
-class _Stopped(BaseException):
-    """Unwinds the stack, so that drafts of files, locks and workers are cleaned up."""
-
-    def __init__(self, number: int) -> None:
-        self.signal = signal.Signals(number)
-
-
 def _stop(number: int, frame: FrameType | None) -> NoReturn:
     # Whoever insists with a second signal does not have to wait for the cleaning up.
     signal.signal(number, signal.SIG_DFL)
-    raise _Stopped(number)
+    raise Stopped(number)

@@ -1,5 +1,6 @@
 """Exit codes. Users script against them."""
 
+import signal
 from enum import IntEnum
 from typing import TYPE_CHECKING
 
@@ -14,6 +15,13 @@ class ExitCode(IntEnum):
     REQUIREMENT_UNMET = 3
     NO_INTERVAL = 4
     FOLDER_BUSY = 5
+
+
+class Stopped(BaseException):
+    """Raised on Ctrl-C or SIGTERM, so that drafts of files, locks and workers are cleaned up."""
+
+    def __init__(self, number: int) -> None:
+        self.signal = signal.Signals(number)
 
 
 def exit_code(summary: "Summary") -> ExitCode:

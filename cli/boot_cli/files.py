@@ -5,7 +5,7 @@ import io
 import os
 import shutil
 from collections.abc import Iterable, Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from boot_cli.cells import Frame, columns_of
@@ -35,6 +35,11 @@ def _inert(text: str) -> str:
     # A group such as -5 is text to us and a harmless number to a spreadsheet.
     is_negative_number = text[0] == "-" and text[1:].replace(".", "", 1).isdecimal()
     return text if is_negative_number else f"'{text}"
+
+
+def unguarded(cell: str) -> str:
+    """A text cell of one of our CSV files, without the ``'`` that `csv_bytes` gave it."""
+    return cell[1:] if _inert(cell[1:]) == cell else cell
 
 
 def write_whole(path: Path, data: bytes) -> None:
@@ -77,24 +82,19 @@ def refuse_overwriting_inputs(outputs: Iterable[Path | None], inputs: Iterable[P
     Call it before the work, so that a refusal comes at once and nothing has been written.
     """
     seen: dict[object, Path] = {}
-    for path in outputs:
-        if path is None:
-            continue
+    for path in filter(None, outputs):
         try:
             _refuse_unwritable(path)
-            if _is_device(path):
-                continue
-            identity = _identity(path)
         except OSError as error:
             raise InputError(
                 f"Cannot write {path}: {error.strerror}. Choose another name."
             ) from None
-        if identity in seen:
-            raise InputError(
-                f"Two outputs, {seen[identity]} and {path}, are one file. Give each its own name."
-            )
-        seen[identity] = path
-    if any(path.exists() for path in seen.values()):
+        if _is_device(path):
+            continue
+        for other in seen.values():
+            _refuse_clash(other, path)
+        seen[_identity(path)] = path
+    if any(path.resolve().exists() for path in seen.values()):
         for source in inputs:
             if clash := seen.get(_identity(source)):
                 raise InputError(
@@ -102,20 +102,35 @@ def refuse_overwriting_inputs(outputs: Iterable[Path | None], inputs: Iterable[P
                 )
 
 
+def _refuse_clash(first: Path, second: Path) -> None:
+    if _identity(first) == _identity(second):
+        cause = "are one file"
+    elif first.resolve() in second.resolve().parents or second.resolve() in first.resolve().parents:
+        cause = "use one name for a file and a folder"
+    else:
+        return
+    raise InputError(f"The outputs {first} and {second} {cause}. Give each its own name.")
+
+
 def _refuse_unwritable(path: Path) -> None:
-    if path.is_dir():
-        raise InputError(f"Cannot write {path}: it is a folder. Give a file's name.")
-    if path.exists() and not os.access(path, os.W_OK):
-        raise InputError(f"Cannot write {path}: it is read-only. Choose another name.")
     if _is_device(path):
         return
-    folder = next(each for each in Path(os.path.realpath(path)).parents if each.exists())
-    if not folder.is_dir():
-        raise InputError(f"Cannot write {path}: {folder} is not a folder. Choose another name.")
-    if not os.access(folder, os.W_OK | os.X_OK):
-        raise InputError(
-            f"Cannot write {path}: the folder {folder} is read-only. Name a file somewhere else."
-        )
+    target = Path(os.path.realpath(path))
+    # Raises for a name that is too long and for a loop of links.
+    with suppress(FileNotFoundError, NotADirectoryError):
+        target.stat()
+    folder = next((each for each in target.parents if each.exists()), target)
+    if target.is_dir():
+        fault = "it is a folder. Give a file's name"
+    elif not folder.is_dir():
+        fault = f"{folder} is not a folder. Choose another name"
+    elif target.exists() and not os.access(target, os.W_OK):
+        fault = "it is read-only. Choose another name"
+    elif not os.access(folder, os.W_OK | os.X_OK):
+        fault = f"the folder {folder} is read-only. Name a file somewhere else"
+    else:
+        return
+    raise InputError(f"Cannot write {path}: {fault}.")
 
 
 def _is_device(path: Path) -> bool:
@@ -126,9 +141,9 @@ def _is_device(path: Path) -> bool:
 def _identity(path: Path) -> object:
     """The same for all names of one file: links, relative paths, other letter case."""
     try:
-        status = path.stat()
+        status = path.resolve().stat()
     except FileNotFoundError:
-        return os.path.normcase(os.path.realpath(path))
+        return os.path.normcase(path.resolve())
     return status.st_dev, status.st_ino
 
 

@@ -4,10 +4,9 @@ from collections.abc import Sequence, Sized
 from functools import cache
 from pathlib import Path
 
-from boot.tables import find_files, read_study
-
 from boot.analysis import analyse
 from boot.kernels.compiling import on_compile
+from boot.tables import find_files, read_study
 from boot.workers import open_workers
 from boot_cli import captions, terminal
 from boot_cli.exits import ExitCode, exit_code
@@ -28,16 +27,17 @@ def report(
     inputs = find_files(paths or None)
     csv_path = output.out or default_csv_path(paths, settings)
     refuse_overwriting_inputs([csv_path, output.plot, output.save_replicates], inputs)
-    study = read_study(paths or None, settings)
-    if output.plot and isinstance(study.groups, Sized):
-        refuse_crowded_figure(output.plot_kind, len(study.groups), len(study.roles.scores))
 
     @cache
     def tell_of_compiling() -> None:
         if not output.quiet:
-            terminal.note("Compiling kernels for this machine; later runs start at once.")
+            terminal.note("Compiling for this machine. Later runs reuse the result.")
 
     with on_compile(tell_of_compiling), open_workers(settings.threads, settings.cluster) as workers:
+        with terminal.progress_bar("Reading", output.quiet):
+            study = read_study(paths or None, settings, lazy=settings.cluster is not None)
+        if output.plot and isinstance(study.groups, Sized):
+            refuse_crowded_figure(output.plot_kind, len(study.groups), len(study.roles.scores))
         with terminal.progress_bar("Resampling", output.quiet) as progress:
             summary = analyse(
                 study,
@@ -46,7 +46,8 @@ def report(
                 progress=progress,
                 keep_replicates=output.needs_replicates,
             )
-        with terminal.progress_bar("Resampling ROC bands", output.quiet) as progress:
+        last_step = "Resampling ROC bands" if output.plot_kind == "roc" else "Writing"
+        with terminal.progress_bar(last_step, output.quiet) as progress:
             files = result_files(summary, study, output, csv_path, workers, progress)
     try:
         write_together(files)

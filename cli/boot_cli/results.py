@@ -1,18 +1,17 @@
 """The files that an analysis leaves: the CSV summary, the resampled values and a figure."""
 
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 
 from boot.study import Study
-from boot.summary import CI_COLUMNS, DIFF_COLUMNS, Summary, group_headers
+from boot.summary import DIFF_COLUMNS, Summary, group_headers
 from boot.workers import Progress, Workers
 from boot_cli.files import csv_bytes
 from boot_cli.plots.limits import refuse_crowded_figure
 from boot_config.output import SummaryOutputSettings
 
-_REPLICATE_COLUMNS = ("score", "against", "metric", "method", "resample", "value", "probability")
+_REPLICATE_COLUMNS = ("resample", "value", "probability")
 _VALUES_PER_ROW_GROUP = 1_000_000
 
 
@@ -25,7 +24,7 @@ def result_files(
     progress: Progress | None = None,
 ) -> dict[Path, bytes]:
     """The contents of each file, all made before any is written. ROC bands use the workers."""
-    files = {csv_path: csv_bytes(summary_columns(summary))}
+    files = {csv_path: csv_bytes(summary.to_columns())}
     if output.plot:
         shown = [rows[0] for rows in summary.comparisons]
         is_per_group = output.plot_kind == "roc" and summary.command == "ci"
@@ -52,19 +51,13 @@ def result_files(
     return files
 
 
-def summary_columns(summary: Summary) -> dict[str, list[Any]]:
-    """The CSV's columns, without the time that pandas takes to load."""
-    names = DIFF_COLUMNS if summary.command == "diff" else CI_COLUMNS
-    columns: dict[str, list[Any]] = _group_columns(summary, names)
-    return columns | {name: [getattr(row, name) for row in summary.rows] for name in names}
-
-
 def replicates_parquet(summary: Summary) -> bytes:
     """A row for each resampled value. Its metadata key `boot` tells readers that it is no input."""
     import pyarrow as pa
     import pyarrow.parquet as pq
 
-    texts = _group_columns(summary, (*DIFF_COLUMNS, *_REPLICATE_COLUMNS))
+    headers = group_headers(summary.roles.groups, (*DIFF_COLUMNS, *_REPLICATE_COLUMNS))
+    texts = {name: [row.group[at] for row in summary.rows] for at, name in enumerate(headers)}
     for name in ("score", "against", "metric", "method"):
         if name != "against" or summary.command == "diff":
             texts[name] = [getattr(row, name) for row in summary.rows]
@@ -95,10 +88,3 @@ def replicates_parquet(summary: Summary) -> bytes:
                 )
             writer.write_table(pa.table(columns, schema=schema))
     return bytes(file.getvalue())
-
-
-def _group_columns(summary: Summary, taken: tuple[str, ...]) -> dict[str, list[str]]:
-    return {
-        header: [row.group[position] for row in summary.rows]
-        for position, header in enumerate(group_headers(summary.roles.groups, taken))
-    }

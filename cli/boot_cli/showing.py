@@ -2,14 +2,13 @@
 
 from boot.summary import Summary
 from boot_cli import captions, formats, terminal
-from boot_cli.results import summary_columns
 from boot_cli.summary_table import paper_columns, terminal_columns
 
 
 def show_summary(summary: Summary, format: str = "table") -> None:
     """CSV and JSON hold every column; the others are laid out for a reader."""
     if format in ("csv", "json"):
-        terminal.emit(formats.render(summary_columns(summary), format))
+        terminal.emit(formats.render(summary.to_columns(), format))
         return
     title, heading = captions.title(summary), captions.heading(summary)
     changes = captions.changed_verdicts(summary)

@@ -6,9 +6,9 @@ No text is ever read as markup, and control characters are spelled out.
 import os
 import shutil
 import sys
-import time
+import threading
 from collections.abc import Iterator, Sequence
-from contextlib import ExitStack, contextmanager
+from contextlib import contextmanager
 from itertools import takewhile
 from typing import TextIO
 
@@ -16,11 +16,14 @@ from rich.cells import cell_len
 
 from boot.workers import Progress
 from boot_cli.cells import Frame, cell_text, columns_of, harmless, is_numeric
-from boot_cli.grid import Column, Painter, grid_lines
+from boot_cli.grid import Column, Painter, grid_lines, wrap
 
 # Work that is over sooner than this, in seconds, shows no bar.
 _PATIENCE = 0.5
-_PLAIN_SIGNS = str.maketrans({"−": "-", "–": "-", "─": "-", "×": "x", "·": "|", "…": "..."})
+_PLAIN_SIGNS = str.maketrans(
+    {"−": "-", "–": "-", "─": "-", "×": "x", "·": "|", "…": "...", "±": "+/-"}
+    | {"ρ": "rho", "σ": "sigma", "²": "^2", "ⁿ": "^n"}
+)
 
 
 def width() -> int:
@@ -121,21 +124,25 @@ def progress_bar(description: str, quiet: bool = False) -> Iterator[Progress]:
         redirect_stdout=False,
     )
     task = bar.add_task(showable(description, sys.stderr), total=None)
-    began = time.monotonic()
-    with ExitStack() as stack:
-
-        def report(done: float, total: float | None) -> None:
-            bar.update(task, completed=done, total=total)
-            if not bar.live.is_started and time.monotonic() - began > _PATIENCE:
-                stack.enter_context(bar)
-
-        yield report
+    delay = threading.Timer(_PATIENCE, bar.start)
+    delay.start()
+    try:
+        yield lambda done, total: bar.update(task, completed=done, total=total)
+    finally:
+        delay.cancel()
+        delay.join()
+        if bar.live.is_started:
+            bar.stop()
 
 
 def _filled(line: str, indent: str) -> list[str]:
-    """Break at spaces only, so that numbers and paths stay whole."""
+    """Break at spaces, so that numbers stay whole. A path stays whole however long it is."""
     room = width()
-    first, *words = line.split(" ")
+    first, *words = [
+        piece
+        for word in line.split(" ")
+        for piece in ([word] if os.sep in word else wrap(word, room - len(indent)))
+    ]
     lines = [first]
     for word in words:
         if word and lines[-1].strip() and cell_len(f"{lines[-1]} {word}") > room:
