@@ -28,5 +28,8 @@ MAX_EXPANSION = 200
 MAX_SHEET_CELLS = 50_000_000
 MAX_TITLE_LINES = 50
 
-# A table that has all the columns of one of these is a result of inspect, power or coverage.
-RESULT_HEADERS = (("run_estimate", "without_run", "influence"),)
+# A table that has all the columns of one of these lines is a result that boot wrote.
+RESULT_HEADERS = (
+    ("method", "interval", "estimate", "low", "high", "resamples", "undefined", "mc_error"),
+    ("run_estimate", "without_run", "influence"),
+)

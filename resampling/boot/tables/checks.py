@@ -23,7 +23,7 @@ def refuse_empty_cells(rows: Rows, columns: Iterable[str]) -> None:
 def refuse_missing_scores(rows: Rows, columns: Sequence[str]) -> None:
     for name in columns:
         if (missing := np.isnan(rows.numbers[name])).any():
-            count = np.count_nonzero(missing)
+            count = int(np.count_nonzero(missing))
             more = f", as in {count - 1:,} more row{'s' * (count > 2)}" if count > 1 else ""
             raise InputError(
                 f"{rows.place(int(missing.argmax()), name)}: the score is missing or NaN{more}. "

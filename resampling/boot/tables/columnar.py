@@ -6,10 +6,10 @@ from pathlib import Path
 
 import pyarrow as pa
 
+from boot.tables.files import RESULT_KEY
 from boot.tables.source import Hints, Source, refuse_too_many_rows, unreadable
 from boot.tables.words import tidy
 
-RESULT_KEY = b"boot"
 # Below this, starting threads costs more than it saves.
 _THREADED_ROWS = 20_000
 

@@ -124,8 +124,8 @@ def _body(path: Path, encoding: str | None, offset: int) -> _Body:
                     if not block.isascii() and "\ufffd" in decoder.decode(block):
                         break  # reading the file whole names the line
                     cells = np.frombuffer(block, np.uint8)
-                    lines += np.count_nonzero(cells == 10) or block.count(b"\r")
-                    quotes += np.count_nonzero(cells == 34) if b'"' in block else 0
+                    lines += int(np.count_nonzero(cells == 10)) or block.count(b"\r")
+                    quotes += int(np.count_nonzero(cells == 34)) if b'"' in block else 0
                     unfinished = not block.endswith((b"\n", b"\r"))
                     refuse_too_many_rows(lines, path)
                 else:

@@ -53,7 +53,7 @@ class Ids:
     def among(self, names: Sequence[str]) -> Flags:
         """Which rows hold one of these names."""
         wanted = from_texts(names)
-        flags: Flags = to_numpy(pc.is_in(self.values.cast(wanted.type), wanted)).astype(bool)
+        flags: Flags = to_numpy(pc.is_in(self.values.cast(wanted.type), wanted))
         return flags[self.codes]
 
     def natural_codes(self) -> Codes:

@@ -1,6 +1,7 @@
 """Decide which label values mean positive."""
 
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 
 from boot.tables.words import fold, listed, quoted
 from boot_config import columns
@@ -43,8 +44,6 @@ def positive_names(
 def _class_of(name: str) -> str:
     """One spelling for a class, so that `True` in one file and 1 in another agree."""
     folded = fold(name).replace("−", "-")
-    try:
+    with suppress(ValueError):
         folded = f"{float(folded.replace(',', '.')):.17g}"
-    except ValueError:
-        pass
     return _CLASSES.get(folded, folded)

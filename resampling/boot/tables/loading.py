@@ -1,5 +1,6 @@
 """Read the needed columns of some tables, and keep the rows that --where asks for."""
 
+import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from itertools import groupby
@@ -134,7 +135,7 @@ def _refuse_contradiction(source: Source, column: str, cells: pa.ChunkedArray) -
         text = "" if value is None else str(value)
         numbers = [each.replace(",", ".") for each in (text, in_path) if is_number(each)]
         if fold(text) in ("", fold(in_path)) or (
-            len(numbers) == 2 and np.isclose(*map(float, numbers), rtol=1e-7, atol=0)
+            len(numbers) == 2 and math.isclose(*map(float, numbers), rel_tol=1e-7)
         ):
             continue
         raise InputError(

@@ -32,7 +32,7 @@ def spread_models(
     scores = np.full((len(models) + (line.max() == len(models)), keys), np.nan)
     scores[line, joined_row] = rows.numbers.pop(value_column)
     if not drop_missing and len(rows) < scores.size:
-        model, absent = np.unravel_index(np.isnan(scores).argmax(), scores.shape)
+        model, absent = divmod(int(np.isnan(scores).argmax()), keys)
         row = int(np.flatnonzero(first)[absent])
         raise InputError(
             f"{rows.place(row)} has a score of {model_column}={quoted(ids.name_at(row))} for "

@@ -90,7 +90,7 @@ def _parse(cells: pa.ChunkedArray, decimal_comma: bool) -> Floats:
     others = texts.take(from_numpy(rest))
     true, false = matches(others, "(?i)^true$"), matches(others, "(?i)^false$")
     values[rest[true]], values[rest[false]] = 1, 0
-    known = true | false | matches(others, _MISSING) | to_numpy(others.is_null()).astype(bool)
+    known = true | false | matches(others, _MISSING) | to_numpy(others.is_null())
     if not known.all():
         row = int(rest[known.argmin()])
         raise CellError(

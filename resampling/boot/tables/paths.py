@@ -1,12 +1,13 @@
 """Columns that come from paths: Hive folders, --name-pattern, and one run per file."""
 
-import os
 import re
 from collections.abc import Sequence
+from itertools import takewhile
 from pathlib import Path
 from urllib.parse import unquote
 
-from boot.tables.files import Found, split_suffix
+from boot.tables.files import split_suffix
+from boot.tables.opening import Found
 from boot.tables.source import Source
 from boot.tables.words import quoted, tidy
 from boot_config.errors import InputError
@@ -26,7 +27,7 @@ def add_path_columns(found: Found, pattern: str | None) -> None:
     if not pattern and not any("=" in source.name for source in found.sources):
         return
     folders = [Path(source.name).parts[:-1] for source in found.sources]
-    shared = len(os.path.commonprefix(folders))
+    shared = _shared_depth(folders)
     for source, parts, typed in zip(found.sources, folders, found.depths, strict=True):
         # An experiment's folder far above the tables (lr=0.1/results/) is not part of the study.
         start = min(shared, typed)
@@ -52,7 +53,7 @@ def name_runs_by_file(sources: Sequence[Source]) -> bool:
     ):
         return False
     for cell in cells.values():
-        shared = len(os.path.commonprefix([paths[source][:-1] for source in cell]))
+        shared = _shared_depth([paths[source][:-1] for source in cell])
         names = [split_suffix("/".join(paths[source][shared:]))[0] for source in cell]
         _refuse_unclear_names(cell, names)
         for source, name in zip(cell, names, strict=True):
@@ -80,6 +81,12 @@ def _refuse_unclear_names(sources: Sequence[Source], names: Sequence[str]) -> No
                 "--name-pattern '{platform}_r{run}' or --name-pattern '{run}', or name the run "
                 "column with --run."
             )
+
+
+def _shared_depth(folders: Sequence[tuple[str, ...]]) -> int:
+    """How many leading parts all these folders have in common."""
+    pairs = zip(min(folders), max(folders), strict=False)
+    return len(list(takewhile(lambda pair: pair[0] == pair[1], pairs)))
 
 
 def _is_hive(part: str) -> bool:

@@ -1,8 +1,8 @@
 """From paths or a table in memory to a `Study`."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import replace
-from itertools import takewhile
+from dataclasses import dataclass, replace
+from itertools import compress, takewhile
 from typing import TYPE_CHECKING, Any, TypeAlias, Union
 
 import numpy as np
@@ -11,11 +11,12 @@ import pyarrow as pa
 from boot.study import Group, Study
 from boot.tables import keys
 from boot.tables.arrow import blank, from_numpy, is_text, release_memory
-from boot.tables.files import Found, PathLike, as_paths, find_files, open_file, open_files
+from boot.tables.files import PathLike, as_paths, find_files
 from boot.tables.frames import open_frame
 from boot.tables.groups import build_groups, refuse_too_many_groups
 from boot.tables.loading import LARGE_ROWS, is_in_every_path, load_rows, path_ids
 from boot.tables.numbers import CellError, numbers_of
+from boot.tables.opening import Cache, Found, open_file, open_files
 from boot.tables.paths import FILE_NAME, add_path_columns
 from boot.tables.repeats import refuse_copied_files
 from boot.tables.roles import Assignment, assign_roles, expected_names
@@ -32,13 +33,16 @@ if TYPE_CHECKING:
 Data: TypeAlias = Union[PathLike, Iterable[PathLike], "pd.DataFrame", pa.Table, None]
 
 
-def read_study(data: Data, settings: TableSettings, *, lazy: bool = False) -> Study:
+def read_study(
+    data: Data, settings: TableSettings, *, lazy: bool = False, cache: dict[Any, Any] | None = None
+) -> Study:
     """Read files, folders, a DataFrame or an Arrow table; None is the default folder.
 
     With `lazy`, a study whose paths divide it by group is read one part at a time, as its groups
     are iterated. The groups are the same, but a fault in a late part is raised only then.
+    Calls that share a `cache`, at first an empty dict, parse each file once.
     """
-    found = _open(data, settings, lazy)
+    found = _open(data, settings, lazy, cache)
     sources, assignment = _select_files(
         found.sources, assign_roles(found.sources, settings), settings
     )
@@ -65,7 +69,7 @@ def read_study(data: Data, settings: TableSettings, *, lazy: bool = False) -> St
     groups: Iterable[Group]
     if len(parts) > 1:
         vocabulary = settle(survey, assignment, settings, found.notes)
-        groups = _one_part_at_a_time(parts, load_all, vocabulary, settings)
+        groups = _GroupsByPart(parts, load_all, vocabulary, settings)
     else:
         rows = load_all(sources)
         vocabulary = settle(lambda: [rows], assignment, settings, found.notes)
@@ -75,7 +79,7 @@ def read_study(data: Data, settings: TableSettings, *, lazy: bool = False) -> St
 
 
 def read_table(path: PathLike, encoding: str | None = None) -> pa.Table:
-    """All named columns of one file, without its empty rows. Text that is all numbers is float64."""
+    """One file's named columns, without empty rows. Text that is all numbers becomes float64."""
     hints = Hints(TableSettings(encoding=encoding).encoding)
     (file,) = as_paths(path)
     if find_files(file) != [file]:
@@ -100,12 +104,13 @@ def _typed(cells: pa.ChunkedArray, decimal_comma: bool) -> Any:
         return cells
 
 
-def _open(data: Data, settings: TableSettings, lazy: bool) -> Found:
+def _open(data: Data, settings: TableSettings, lazy: bool, cache: Cache | None) -> Found:
     if source := open_frame(data):
         if settings.name_pattern:
             raise InputError("--name-pattern takes columns from file names, and this is no file.")
         return Found([source])
-    found = open_files(as_paths(data), Hints(settings.encoding, expected_names(settings), not lazy))
+    hints = Hints(settings.encoding, expected_names(settings), keep=not lazy)
+    found = open_files(as_paths(data), hints, cache)
     add_path_columns(found, settings.name_pattern)
     return found
 
@@ -123,7 +128,7 @@ def _select_files(
             kept &= ids.among(matching(ids.values, remaining.pop(column), settings.case_sensitive))
     if not kept.any():
         raise InputError("No file meets all the conditions of --where. Loosen one.")
-    return [sources[index] for index in np.flatnonzero(kept)], replace(assignment, where=remaining)
+    return list(compress(sources, kept)), replace(assignment, where=remaining)
 
 
 def _partition(sources: Sequence[Source], assignment: Assignment) -> list[Sequence[Source]]:
@@ -143,17 +148,21 @@ def _partition(sources: Sequence[Source], assignment: Assignment) -> list[Sequen
     return [parts[part] for part in sorted(parts)]
 
 
-def _one_part_at_a_time(
-    parts: Iterable[Sequence[Source]],
-    load: Callable[[Sequence[Source]], Rows],
-    vocabulary: Vocabulary,
-    settings: TableSettings,
-) -> Iterator[Group]:
-    count = 0
-    for part in parts:
-        for group in _build(load(part), vocabulary, settings):
-            refuse_too_many_groups(count := count + 1, vocabulary.roles)
-            yield group
+@dataclass(frozen=True)
+class _GroupsByPart:
+    """Each iteration reads the files anew, one part at a time."""
+
+    parts: Sequence[Sequence[Source]]
+    load: Callable[[Sequence[Source]], Rows]
+    vocabulary: Vocabulary
+    settings: TableSettings
+
+    def __iter__(self) -> Iterator[Group]:
+        count = 0
+        for part in self.parts:
+            for group in _build(self.load(part), self.vocabulary, self.settings):
+                refuse_too_many_groups(count := count + 1, self.vocabulary.roles)
+                yield group
 
 
 def _build(rows: Rows, vocabulary: Vocabulary, settings: TableSettings) -> list[Group]:

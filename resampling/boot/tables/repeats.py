@@ -40,7 +40,10 @@ def repeated_key_error(
             + ("" if roles.run else f" If it is the run, add --run {telling[0]}.")
         )
     elif differing:
-        remedy = f"They differ only in {listed(differing)}. Remove one, or add the column that tells them apart.{keep}"
+        remedy = (
+            f"They differ only in {listed(differing)}. Remove one, or add the column that tells "
+            f"them apart.{keep}"
+        )
     else:
         remedy = f"They are identical, as when a row or a file is present twice. Remove one.{keep}"
     return InputError(

@@ -80,7 +80,9 @@ def _survey(
     total, without_rows = 0, []
     for rows in parts:
         total += len(rows)
-        without_rows += [rows.sources[i].name for i in np.flatnonzero(np.diff(rows.starts) == 0)]
+        without_rows += [
+            rows.sources[i].name for i in np.flatnonzero(np.diff(rows.starts) == 0).tolist()
+        ]
         refuse_empty_cells(rows, [n for n in seen if "" not in assignment.control.get(n, ())])
         for name, values in seen.items():
             values.append(rows.ids[name].values)
@@ -117,8 +119,9 @@ def _models(
     for name in needs.scores:
         if not (found := matching(values, [name], settings.case_sensitive)):
             raise InputError(
-                f"The column {quoted(column)} has no model {quoted(name)}.{suggestion(name, models)} "
-                f"The models are {listed(models)}. Name the two to compare with --pair A:B."
+                f"The column {quoted(column)} has no model {quoted(name)}."
+                f"{suggestion(name, models)} The models are {listed(models)}. "
+                "Name the two to compare with --pair A:B."
             )
         spelling[name] = found[0]
     return tuple(models if needs.usual_scores else dict.fromkeys(spelling.values())), spelling
