@@ -3,9 +3,9 @@
 import numpy as np
 import pandas as pd
 
-from boot.simulation.design import Design
 from boot.simulation.model import draw_labels, draw_layout, draw_scores
 from boot_config import defaults
+from boot_config.design import Design
 
 RUNS = {"alpha": 10, "beta": 12}
 ITEMS = 60

@@ -10,10 +10,10 @@ from numpy.random import Generator
 from numpy.typing import NDArray
 
 from boot.arrays import Codes, Flags, Floats
-from boot.simulation.design import Design
 from boot.simulation.effects import skewed
 from boot.simulation.truth import scale_of, true_values
 from boot.study import Group, Roles, Study
+from boot_config.design import Design
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -99,7 +99,7 @@ def draw_labels(design: Design, layout: Layout, rng: Generator) -> Flags:
     np.maximum.at(rows_of_item, layout.item, layout.repeat + 1)
     ends = np.cumsum(rows_of_item)
     drawn: Flags = rng.random(int(ends[-1])) < design.prevalence
-    return drawn[ends[layout.item] - 1 - layout.repeat]
+    return np.take(drawn, ends[layout.item] - 1 - layout.repeat)
 
 
 def draw_scores(design: Design, layout: Layout, label: Flags, rng: Generator) -> dict[str, Floats]:

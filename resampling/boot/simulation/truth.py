@@ -8,8 +8,8 @@ import numpy as np
 from scipy.optimize import brentq
 
 from boot.arrays import Floats
-from boot.simulation.design import Design, Detector
 from boot.simulation.effects import share_below, skewed
+from boot_config.design import Design, Detector
 
 _STEPS_PER_SD = 400
 # Effects are followed to this many standard deviations of the normal value behind them.

@@ -1,0 +1,49 @@
+"""`boot coverage`."""
+
+from typing import TYPE_CHECKING
+
+from boot_config.coverage import CoverageSettings
+from boot_config.output import OutputSettings
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+
+def coverage(*, settings: CoverageSettings, output: OutputSettings) -> None:
+    """How often each method's interval holds the truth, in simulated studies.
+
+    With no options, or --runs alone, a study is the mean of standard normal runs, with 1000
+    resamples. Design options make it an AUC study, and --like makes it resemble yours.
+
+    \b
+    boot coverage
+    boot coverage --runs 5,10 --items 100 --labels redrawn
+    boot coverage --like outputs/phase05/draws --where platform=alpha --where n_ref=25
+    """
+    from boot.simulation.experiment import read_like, run_experiment
+    from boot_cli.files import refuse_overwriting_inputs
+    from boot_cli.planning.coverage_view import show_coverage
+    from boot_cli.planning.delivery import deliver, refuse_crowded_plot
+    from boot_cli.terminal import progress_bar
+
+    like = read_like(settings)
+    refuse_overwriting_inputs([output.out, output.plot], like.files if like else [])
+    if like:
+        refuse_crowded_plot(output, sum(1 for _ in like.groups), "--where")
+    else:
+        refuse_crowded_plot(output, 2 * max(len(settings.items), 1), "fewer --items")
+    with progress_bar("Simulating studies", output.quiet) as progress:
+        report = run_experiment(settings, like, progress)
+
+    def draw() -> "Figure":
+        from boot_cli.plots.coverage import coverage_plot
+
+        return coverage_plot(report, is_normal_mean=settings.is_normal_mean)
+
+    deliver(
+        output,
+        report.to_columns(),
+        show=lambda: show_coverage(report, is_normal_mean=settings.is_normal_mean),
+        draw=draw,
+        notes=report.notes,
+    )

@@ -1,0 +1,46 @@
+"""`boot power`."""
+
+from typing import TYPE_CHECKING
+
+from boot_cli.options import Paths
+from boot_config.output import OutputSettings
+from boot_config.planning import PowerSettings
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+
+def power(paths: Paths = None, *, settings: PowerSettings, output: OutputSettings) -> None:
+    """Where the variance comes from, and what more runs or items would buy.
+
+    Plans for the crossed-t interval of d − e, of another pair, or of single scores.
+
+    \b
+    boot power --detect 0.02
+    boot power scores.csv --score new --runs 5,10,20 --items 500,1000
+    """
+    from boot.planning.report import power_report
+    from boot.tables import read_study
+    from boot_cli.files import refuse_overwriting_inputs
+    from boot_cli.planning.delivery import deliver, refuse_crowded_plot
+    from boot_cli.planning.power_view import power_notes, show_power
+    from boot_cli.terminal import progress_bar
+
+    study = read_study(paths or None, settings)
+    refuse_overwriting_inputs([output.out, output.plot], study.files)
+    with progress_bar("Resampling", output.quiet) as progress:
+        report = power_report(study, settings, progress)
+    refuse_crowded_plot(output, len(report.outlooks), "--where")
+
+    def draw() -> "Figure":
+        from boot_cli.plots.power import power_plot
+
+        return power_plot(report)
+
+    deliver(
+        output,
+        report.to_columns(),
+        show=lambda: show_power(report),
+        draw=draw,
+        notes=power_notes(report),
+    )

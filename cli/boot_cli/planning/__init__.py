@@ -1,0 +1,1 @@
+"""What `power` and `coverage` show and write."""

@@ -1,0 +1,188 @@
+"""Options of `coverage`."""
+
+from collections.abc import Sequence
+from typing import Annotated, Any, Literal, Self
+
+from pydantic import AfterValidator, BeforeValidator, Field, model_validator
+
+from boot_config import defaults
+from boot_config.analysis import (
+    CiSettings,
+    ClusterSettings,
+    Methods,
+    MetricSettings,
+    RandomSettings,
+)
+from boot_config.design import Design
+from boot_config.options import COMMA_LIST, WITHOUT_REPEATS, Real, Settings, Whole, between, flag
+from boot_config.planning import PilotSettings, Sizes
+
+STUDIES = 2000
+# Unless --studies is given, large designs get fewer studies, so that about this many rows are
+# simulated in all, but never fewer than MIN_DEFAULT_STUDIES.
+ROW_BUDGET = 8_000_000
+MIN_DEFAULT_STUDIES = 400
+MAX_STUDIES = 1_000_000
+MAX_ROWS = 10_000_000
+MAX_LEVELS = 100
+
+NORMAL_RUNS = (10, 12, 25, 99)
+NORMAL_INTERVALS = ("percentile", "expanded")
+NORMAL_RESAMPLES = 1000
+
+Rule = Literal["percentile", "basic", "bca", "expanded"]
+
+
+def _within(low: float, high: float) -> AfterValidator:
+    def check(value: float) -> float:
+        if not low <= value <= high:
+            raise ValueError(f"give a number from {low:g} to {high:g}")
+        return value
+
+    return AfterValidator(check)
+
+
+def _for_both_scores(values: Sequence[float]) -> tuple[float, float]:
+    if len(values) not in (1, 2):
+        raise ValueError("give one value for both scores, or one for d and one for e")
+    return values[0], values[-1]
+
+
+def _ratings(levels: int) -> int:
+    if levels and not 2 <= levels <= MAX_LEVELS:
+        raise ValueError(f"give 2 to {MAX_LEVELS} ratings, or 0 for continuous scores")
+    return levels
+
+
+def _sources(value: object) -> tuple[object, ...]:
+    if value is None:
+        return ()
+    return tuple(value) if isinstance(value, list | tuple) else (value,)
+
+
+_BOTH = AfterValidator(_for_both_scores)
+Share = Annotated[Real, _within(0.0001, 0.9999)]
+Spreads = Annotated[Sequence[Annotated[Real, _within(0, 100)]], COMMA_LIST, _BOTH]
+Correlation = Annotated[Real, _within(-1, 1)]
+
+
+def _option(default: object, title: str | None, description: str) -> Any:
+    return Field(default=default, title=title, description=description)
+
+
+class DesignSettings(Settings):
+    """The simulated design. Each option but --runs and --items is a field of `Design`."""
+
+    runs: Sizes = _option(
+        (),
+        "N,N",
+        f"Runs per study; {Design.runs} by default. Alone, the normal-mean table's sizes.",
+    )
+    items: Sizes = _option((), "N,N", f"Items per study; {Design.items} by default.")
+    rows_per_item: Annotated[Whole, between(1, 1000)] = _option(
+        Design.rows_per_item, "N", "Rows of one item in one run."
+    )
+    overlap: Literal["shared", "ragged", "disjoint"] = _option(
+        Design.overlap, None, "Each run sees all items, 30% to 90% of them, or --items of its own."
+    )
+    labels: Literal["fixed", "redrawn"] = _option(
+        Design.labels, None, "An item keeps its label, or gets a new one in each run."
+    )
+    label_per_row: bool = _option(Design.label_per_row, None, "Label the rows of an item apart.")
+    prevalence: Share = _option(Design.prevalence, "P", "Share of positives.")
+    auc: Annotated[Sequence[Share], COMMA_LIST, _BOTH] = _option(
+        Design.auc, "D,E", "True AUCs of the scores d and e."
+    )
+    run_sd: Spreads = _option(Design.run_sd, "SD", "Spread of a run's gap between the classes.")
+    shift_sd: Spreads = _option(Design.shift_sd, "SD", "Spread of a shift of all a run's scores.")
+    item_sd: Spreads = _option(Design.item_sd, "SD", "Spread of an item's effect in every run.")
+    cell_sd: Spreads = _option(Design.cell_sd, "SD", "Spread of an item's effect in one run.")
+    noise_sd: Spreads = _option(Design.noise_sd, "SD", "Spread of each row's own noise.")
+    run_common: Correlation = _option(Design.run_common, "R", "How d's and e's runs correlate.")
+    item_common: Correlation = _option(Design.item_common, "R", "How their items correlate.")
+    noise_common: Correlation = _option(Design.noise_common, "R", "How their noise correlates.")
+    skew: Annotated[Real, _within(0, 4)] = _option(Design.skew, "S", "Skewness of the effects.")
+    levels: Annotated[Whole, AfterValidator(_ratings)] = _option(
+        Design.levels, "N", "Round the scores to N ratings, which makes ties."
+    )
+    weight_sd: Annotated[Real, _within(0, 3)] = _option(
+        Design.weight_sd, "SD", "Spread of the logarithm of an item's weight."
+    )
+
+    @property
+    def designs(self) -> list[Design]:
+        """A design for each number of runs and each number of items."""
+        shape = self.model_dump(
+            include=set(DesignSettings.model_fields) - {"runs", "items"}, warnings=False
+        )
+        return [
+            Design(runs, items, **shape)
+            for runs in self.runs or [Design.runs]
+            for items in self.items or [Design.items]
+        ]
+
+    @model_validator(mode="after")
+    def _refuse_impossible_designs(self) -> Self:
+        largest = self.designs[-1]
+        rows = largest.runs * largest.items * largest.rows_per_item
+        if rows > MAX_ROWS:
+            raise ValueError(
+                f"A simulated study would have {rows:,} rows, and the limit is {MAX_ROWS:,}. "
+                "Lower --runs, --items or --rows-per-item."
+            )
+        if any(max(d.item_sd, d.cell_sd, d.noise_sd) < 0.001 for d in largest.detectors.values()):
+            raise ValueError(
+                "Scores must vary within a run. Give --item-sd or --noise-sd of at least 0.001."
+            )
+        return self
+
+
+class CoverageSettings(ClusterSettings, RandomSettings, PilotSettings, DesignSettings):
+    """Options of `coverage`."""
+
+    # Paths, or in Python one table.
+    like: Annotated[Sequence[Any], BeforeValidator(_sources)] = _option(
+        (), "PATH", "Simulate studies like these draw tables. Repeat for more paths."
+    )
+    studies: Annotated[Whole | None, between(1, MAX_STUDIES)] = _option(
+        None, "N", f"Studies per design: {STUDIES}, or down to {MIN_DEFAULT_STUDIES} if large."
+    )
+    method: Methods = _option(defaults.ALL_METHODS, "NAMES", "The methods to try on a design.")
+    interval: Annotated[Sequence[Rule], COMMA_LIST, WITHOUT_REPEATS] = _option(
+        (), "RULES", "The interval rules to try: percentile, basic, bca, expanded."
+    )
+
+    def changed(self, *classes: type[Settings]) -> list[str]:
+        """Those of these classes' options that were given."""
+        names = [name for each in classes for name in each.model_fields]
+        return [name for name in names if name in self.model_fields_set]
+
+    @property
+    def is_normal_mean(self) -> bool:
+        """Whether nothing was asked that needs a study with items."""
+        asked = set(self.changed(DesignSettings, MetricSettings)) - {"runs"}
+        return not (asked or self.like or "method" in self.model_fields_set)
+
+    @model_validator(mode="after")
+    def _refuse_misfits(self) -> Self:
+        if self.like and (shaping := self.changed(DesignSettings)):
+            raise ValueError(
+                f"--like takes the design from your data, so {flag(shaping[0])} does not apply. "
+                "`boot power` shows what other sizes would give."
+            )
+        reading = [n for n in self.changed(PilotSettings) if n not in MetricSettings.model_fields]
+        if reading and not self.like:
+            similar = f"{reading[0]}s"
+            hint = (
+                f" Did you mean {flag(similar)}?" if similar in DesignSettings.model_fields else ""
+            )
+            raise ValueError(f"{flag(reading[0])} says how to read tables: it needs --like.{hint}")
+        if self.interval and not set(self.method) & set(defaults.STUDY_METHODS):
+            raise ValueError(
+                f"--interval does not apply to {self.method[0]}. "
+                f"Add one of {', '.join(defaults.STUDY_METHODS)} to --method."
+            )
+        if self.is_normal_mean and 1 in self.runs:
+            raise ValueError("The normal-mean table needs --runs of 2 or more. Or add --items.")
+        CiSettings(method=self.method, metric=self.metric)
+        return self

@@ -1,0 +1,1 @@
+"""Where a study's variance comes from, and what more runs or items would buy."""

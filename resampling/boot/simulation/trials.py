@@ -1,0 +1,138 @@
+"""Simulate many studies of a design, and analyse each as a user would."""
+
+import hashlib
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from typing import NamedTuple
+
+import numpy as np
+
+from boot.analysis import analyse
+from boot.arrays import Floats
+from boot.simulation.model import Layout, as_study, simulate, true_values
+from boot.simulation.processes import HERE
+from boot.study import Group
+from boot.workers import Batch, Progress, Workers
+from boot_config.analysis import CiSettings, DiffSettings
+from boot_config.design import Design
+
+# Work is counted in rows × resamples, and a study costs this much whatever its size.
+_WORK_PER_STUDY = 1_000_000
+_WORK_PER_TASK = 50_000_000
+
+
+@dataclass(frozen=True, eq=False)
+class Scenario:
+    """A design to try, perhaps on the rows of a user's group."""
+
+    design: Design
+    layout: Layout | None = None
+    # That group's key, and the user's names for the scores d and e.
+    key: Mapping[str, str] = field(default_factory=dict)
+    names: Mapping[str, str] = field(default_factory=dict)
+
+    @property
+    def rows(self) -> int:
+        """Of one study; at most this many, if the design is ragged."""
+        design = self.design
+        if self.layout:
+            return len(self.layout.run)
+        return design.runs * design.items * design.rows_per_item
+
+    def study(self, seed: int, number: int) -> Group:
+        """It depends on this scenario, the seed and its number alone, and so do its resamples."""
+        digest = hashlib.sha256(repr((self.design, dict(self.key), seed, number)).encode())
+        rng = np.random.default_rng(int.from_bytes(digest.digest()))
+        return simulate(self.design, rng, key={"study": digest.hexdigest()}, layout=self.layout)
+
+
+@dataclass(frozen=True, eq=False)
+class Trial:
+    """One method's results for one score or pair, `[study]`. NaN where there was none."""
+
+    scenario: Scenario
+    settings: CiSettings
+    score: str
+    against: str | None
+    method: str
+    interval: str
+    truth: float
+    estimate: Floats
+    low: Floats
+    high: Floats
+
+
+class _Experiment(NamedTuple):
+    scenario: Scenario
+    analyses: Sequence[CiSettings]
+
+
+class _Results(NamedTuple):
+    """Of one analysis: its rows' score, against, method and interval, and their numbers."""
+
+    labels: list[tuple[str, str | None, str, str]]
+    # [study, row, (estimate, low, high)]
+    numbers: Floats
+
+
+def run_trials(
+    scenarios: Sequence[Scenario],
+    analyses: Sequence[CiSettings],
+    studies: int,
+    workers: Workers = HERE,
+    progress: Progress | None = None,
+) -> Iterator[Trial]:
+    """Apply each analysis, as `ci` or `diff` would, to the same `studies` of each scenario.
+
+    The first analysis's seed makes the studies. No result depends on the workers.
+    """
+    # The workers share out whole studies, so each study keeps to one thread.
+    analyses = [each.model_copy(update={"cluster": None, "threads": 1}) for each in analyses]
+    done, total = 0, studies * sum(work_per_study(each, analyses) for each in scenarios)
+
+    def batch_of(scenario: Scenario) -> Batch[_Experiment, tuple[range, int], list[_Results]]:
+        work = work_per_study(scenario, analyses)
+        step = max(_WORK_PER_TASK // work, 1)
+        if any(isinstance(each, DiffSettings) and each.simultaneous for each in analyses):
+            step = 1  # Studies that are analysed together would have to hold together.
+        parts = [range(start, min(start + step, studies)) for start in range(0, studies, step)]
+        return Batch(_analyse, _Experiment(scenario, analyses), [(p, work) for p in parts])
+
+    def on_done(task: tuple[range, int]) -> None:
+        nonlocal done
+        done += len(task[0]) * task[1]
+        if progress:
+            progress(done, total)
+
+    for batch, results in workers.run(map(batch_of, scenarios), on_done):
+        for settings, parts in zip(analyses, zip(*results, strict=True), strict=True):
+            yield from _trials(batch.shared.scenario, settings, parts)
+
+
+def work_per_study(scenario: Scenario, analyses: Sequence[CiSettings]) -> int:
+    return sum(_WORK_PER_STUDY + scenario.rows * each.resamples for each in analyses)
+
+
+def _analyse(experiment: _Experiment, task: tuple[range, int]) -> list[_Results]:
+    scenario, analyses = experiment
+    study = as_study(scenario.study(analyses[0].seed, number) for number in task[0])
+    results = []
+    for settings in analyses:
+        roles = replace(study.roles, scores=tuple(settings.score) or study.roles.scores)
+        # As when tables are read, a metric that needs no label does not see it.
+        groups = [g if settings.needs.label else replace(g, label=None) for g in study.groups]
+        rows = analyse(replace(study, roles=roles, groups=groups), settings, workers=HERE).rows
+        numbers = np.reshape([(r.estimate, r.low, r.high) for r in rows], (len(task[0]), -1, 3))
+        labels = [(r.score, r.against, r.method, r.interval) for r in rows[: numbers.shape[1]]]
+        results.append(_Results(labels, numbers))
+    return results
+
+
+def _trials(scenario: Scenario, settings: CiSettings, parts: Sequence[_Results]) -> Iterator[Trial]:
+    truths = true_values(scenario.design, settings.metric, settings.average)
+    numbers = np.concatenate([part.numbers for part in parts]).transpose(1, 2, 0)
+    for (score, against, method, interval), own in zip(parts[0].labels, numbers, strict=True):
+        truth = truths[score] - (truths[against] if against else 0)
+        names = scenario.names.get(score, score), against and scenario.names.get(against, against)
+        # Quadrature is not exact, and its last digits would only mislead.
+        yield Trial(scenario, settings, *names, method, interval, round(truth, 6) + 0.0, *own)
