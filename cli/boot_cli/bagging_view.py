@@ -83,6 +83,7 @@ def _show_gains(report: Report) -> None:
     results = report.results
     gains = [*results.gains, *results.last_steps]
     level = f"{100 * results.experiment.settings.level:g}%"
+    widened = "" if results.is_synthetic else ", widened by 1.41 as splits share training rows"
     show_table(
         {
             "model": [_model_name(gain.model) for gain in gains],
@@ -93,8 +94,8 @@ def _show_gains(report: Report) -> None:
             "verdict": [gain.verdict + "*" * gain.overruled for gain in gains],
         },
         digits=2,
-        caption=f"By crossed-t over {results.set_noun}s × test points. Rows with 1 set belong to "
-        "table 1, and cover the test points alone.",
+        caption=f"By crossed-t over {results.set_noun}s × test points{widened}. "
+        "Rows with 1 set belong to table 1, and cover the test points alone.",
     )
     if any(gain.overruled for gain in gains):
         say("* Too few test points differ for an exact sign test to agree with the interval.")

@@ -10,7 +10,13 @@ from scipy.special import bdtr
 from boot.analysis import analyse
 from boot.bagging.experiment import Trial
 from boot.study import Group, Roles, Study
-from boot_config.analysis import DiffSettings, RandomSettings
+from boot.verdicts import verdict_of
+from boot_config.analysis import DiffSettings
+from boot_config.bagging import BaggingSettings
+
+# A table's row sways the result twice, when tested and when trained on, and crossed-t sees only
+# the first. Doubling the variance allows for the second; docs/bagging.md has the coverage.
+_REUSE_WIDENING = 2**0.5
 
 
 class Model(NamedTuple):
@@ -44,7 +50,7 @@ class Gain:
 
 
 def paired_gains(
-    trials: Sequence[Trial], pairs: Sequence[tuple[Model, Model]], settings: RandomSettings
+    trials: Sequence[Trial], pairs: Sequence[tuple[Model, Model]], settings: BaggingSettings
 ) -> list[Gain]:
     """Intervals by crossed-t, with training sets as runs and test points as items."""
     options = DiffSettings(
@@ -62,13 +68,19 @@ def paired_gains(
     study = Study(Roles(names, run="set", item="point"), [group], {name: name for name in names})
     gains = []
     for (model, against), row in zip(pairs, analyse(study, options).rows, strict=True):
-        verdict, notes = row.verdict, list(row.notes)
+        low, high, notes = row.low, row.high, list(row.notes)
+        if settings.data is not None and len(trials) > 1:
+            low, high = (
+                row.estimate + _REUSE_WIDENING * (end - row.estimate) for end in (low, high)
+            )
+            notes.append("widened by a factor of 1.41, because splits share training rows")
+        verdict = verdict_of(low, high, None)
         if len(trials) == 1 and verdict in ("higher", "lower"):
             p = _sign_test(group, model, against)
             if p > 1 - settings.level:
                 verdict = "inconclusive"
                 notes.append(f"too few test points differ: an exact sign test gives p = {p:.2g}")
-        gain, low, high = (100 * value for value in (row.estimate, row.low, row.high))
+        gain, low, high = (100 * value for value in (row.estimate, low, high))
         gains.append(Gain(model, against, len(trials), gain, low, high, verdict, "; ".join(notes)))
     return gains
 

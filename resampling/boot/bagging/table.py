@@ -11,6 +11,7 @@ import pyarrow as pa
 
 from boot.arrays import Codes
 from boot.bagging.columns import Column, read_column
+from boot.bagging.copies import join_copies
 from boot.bagging.problem import Points, Resplit
 from boot_config import bagging as limits
 from boot_config.bagging import BaggingSettings
@@ -88,7 +89,8 @@ def _splits(table: pa.Table, settings: BaggingSettings, notes: list[str]) -> Res
     points = Points(np.hstack([column.features() for column in columns]), label.codes).take(rows)
     notes.extend(_remarks(columns, label))
     if item_name is None:
-        items = _join_copies(points, items, notes)
+        items, on_copies = join_copies([column.codes[rows] for column in (*columns, label)])
+        notes.extend(on_copies)
         train_size, test_size = _sizes(settings, int(items.max()) + 1)
     return Resplit(points, items, train_size, test_size, settings.seed, names, len(label.values))
 
@@ -224,21 +226,3 @@ def _gives_away(column: Column, label: Column) -> bool:
     known = label.codes >= 0
     pairs = column.codes[known] * len(label.values) + label.codes[known]
     return len(np.unique(pairs)) == len(np.unique(column.codes[known]))
-
-
-def _join_copies(points: Points, items: Codes, notes: list[str]) -> Codes:
-    """Make one item of rows that are copies, which a deep tree would otherwise just recall.
-
-    Where features take few values, equal rows arise by chance, as they will in new data. They
-    count as copies only if the columns, taken as independent, would hardly give one equal pair.
-    """
-    frame = pd.DataFrame(points.features).assign(label=points.labels)
-    chance = np.prod(
-        [(c.value_counts(normalize=True, dropna=False) ** 2).sum() for _, c in frame.items()]
-    )
-    joined = frame.groupby(list(frame.columns), dropna=False, sort=False).ngroup().to_numpy()
-    copies = len(points) - int(joined.max()) - 1
-    if not copies or chance * len(points) ** 2 / 2 > 1:
-        return items
-    notes.append(f"Rows that repeat another row, and stay on its side of a split: {copies:,}.")
-    return joined.astype(np.int32)

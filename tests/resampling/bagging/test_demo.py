@@ -1,0 +1,136 @@
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+import pytest
+from scipy import stats
+
+import boot
+from boot.bagging.findings import explain
+from boot.bagging.gains import Model, paired_gains
+from boot.bagging.variance import Law
+
+
+@pytest.fixture(scope="module")
+def report():
+    return boot.bagging_demo()
+
+
+def text(findings):
+    return " ".join(sentence for sentences in findings.values() for sentence in sentences)
+
+
+def test_the_findings_hold_on_nearly_every_seed():
+    reports = [boot.bagging_demo(seed=seed, resamples=50) for seed in range(10)]
+    tables = [each.stability.set_index(["trees", "learner"]) for each in reports]
+    changes = [table.loc[50] - table.loc[1] for table in tables]
+    assert sum(change["mean"]["deep"] >= 2.5 for change in changes) >= 9
+    assert sum(abs(change["mean"]["stump"]) < 1.5 for change in changes) >= 9
+    assert sum(change["sd"]["deep"] < 0 for change in changes) >= 7
+    assert all(each.variance.rho_measured[2] < each.variance.rho_measured[0] for each in reports)
+
+
+def test_bagged_stumps_gain_on_a_diagonal():
+    report = boot.bagging_demo(slope=1, sets=40)
+    assert report.gains.gain[1] > 1.5
+    assert "Bagging helps stumps" in text(report.findings)
+
+
+def test_the_tables_agree_with_one_another(report):
+    by_model = report.sets.groupby(["learner", "trees"], sort=False)["test"]
+    expected = by_model.agg(["mean", "std", "min", "max"]).to_numpy()
+    assert report.stability[["mean", "sd", "min", "max"]].to_numpy() == pytest.approx(expected)
+    first = report.accuracy.set_index(["learner", "trees"])["test"]
+    assert all(first[model] == each.iloc[0] for model, each in by_model)
+    mean = by_model.mean()
+    assert report.gains.gain[0] == pytest.approx(mean["deep", 50] - mean["deep", 1])
+    assert report.gains.gain[4] == pytest.approx(first["deep", 100] - first["deep", 50])
+    curve = report.curve.set_index(["learner", "bagged_trees"])["mean"]
+    assert curve["forest", 50] == pytest.approx(mean["forest", 50])
+    assert report.distinct.measured[0] == pytest.approx(100 * (1 - (119 / 120) ** 120), abs=0.4)
+
+
+def test_a_result_depends_on_no_other_size_set_or_thread():
+    def sets(**options):
+        frame = boot.bagging_demo(train_size=800, test_size=50, resamples=50, **options).sets
+        return frame.query("trees in (1, 4) and set <= 2").reset_index(drop=True)
+
+    assert sets(trees=4, sets=2, threads=1).equals(sets(trees=[9, 4], sets=3, threads=2))
+
+
+def test_intervals_match_a_two_way_analysis_of_variance(report):
+    correct = [trial.scores["deep"].correct for trial in report.results.trials]
+    change = 100.0 * np.array([each[50].astype(int) - each[1] for each in correct])
+    by_set, by_point = change.mean(axis=1), change.mean(axis=0)
+    residual = np.square(change - by_set[:, None] - by_point + change.mean()).sum() / (19 * 599)
+    se = np.sqrt(by_set.var(ddof=1) / 20 + by_point.var(ddof=1) / 600 - residual / change.size)
+    half = (report.gains.high[0] - report.gains.low[0]) / 2
+    assert 0.93 * stats.norm.ppf(0.975) * se < half < 1.07 * stats.t.ppf(0.975, 19) * se
+
+
+@pytest.mark.parametrize(
+    ("won", "verdict"),
+    [(0, "inconclusive"), (3, "inconclusive"), (5, "inconclusive"), (6, "higher")],
+)
+def test_a_few_points_in_600_are_no_trend(report, won, verdict):
+    first = report.results.trials[0]
+    before = np.arange(600) >= 100
+    score = replace(
+        first.scores["deep"], correct={50: before, 100: before | (np.arange(600) < won)}
+    )
+    pair = Model("deep", 100), Model("deep", 50)
+    settings = report.results.experiment.settings
+    (gain,) = paired_gains([replace(first, scores={"deep": score})], [pair], settings)
+    assert (gain.gain, gain.verdict) == (pytest.approx(won / 6), verdict)
+
+
+def test_sentences_turn_with_the_numbers(report):
+    results = report.results
+    assert "Bagging helps deep trees" in text(report.findings)
+    assert "ρ falls" in text(report.findings)
+    assert "averages variance away" in text(report.findings)
+
+    def exchanged(trial):
+        score = trial.scores["stump"]
+        correct = {**score.correct, 1: score.correct[50], 50: score.correct[1]}
+        return replace(trial, scores={**trial.scores, "stump": replace(score, correct=correct)})
+
+    laws = {**results.laws, "deep": results.laws["forest"], "forest": results.laws["deep"]}
+    gains = [
+        replace(gain, gain=-2.0, low=-3.0, high=-1.0, verdict="lower") for gain in results.gains
+    ]
+    trials = [exchanged(trial) for trial in results.trials]
+    turned = text(explain(replace(results, laws=laws, gains=gains, trials=trials)))
+    for phrase in ("hurts deep trees, by 2.00", "forest trails", "ρ rises", "stumps the sd rises"):
+        assert phrase in turned
+    assert "averages variance away" not in turned
+    assert "helps" not in turned
+
+    unmeasured = dict.fromkeys(laws, Law(np.nan, np.nan, np.full(20, np.nan)))
+    assert "cannot be measured" in text(explain(replace(results, laws=unmeasured)))
+
+
+def test_a_forest_with_every_feature_is_the_bagged_deep_trees():
+    report = boot.bagging_demo(max_features=2, sets=3)
+    assert report.gains.loc[3, ["gain", "low", "high"]].tolist() == [0, 0, 0]
+    assert "it is the bagged deep trees again" in text(report.findings)
+
+
+def test_trees_that_cannot_disagree_are_reported_as_such():
+    frame = pd.DataFrame({"x": [0, 1] * 50, "y": [0, 1] * 50})
+    report = boot.bagging_demo(data=frame, label="y", sets=4, trees=5)
+    assert set(report.stability["mean"]) == {100}
+    assert "no variance for bagging to remove" in text(report.findings)
+    assert "nan" not in text(report.findings)
+
+
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize("seed", range(4))
+def test_the_smallest_experiment_has_no_undefined_sentence(seed):
+    report = boot.bagging_demo(train_size=10, test_size=10, sets=2, trees=2, noise=0, seed=seed)
+    assert "nan" not in text(report.findings)
+
+
+def test_the_settings_table_repeats_the_run():
+    report = boot.bagging_demo(sets=3, trees=[4, 7], noise=0, slope=0, vote="soft", seed=5)
+    assert boot.bagging_demo(**dict(report.settings.to_numpy())).sets.equals(report.sets)
