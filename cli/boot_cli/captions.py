@@ -120,16 +120,12 @@ def notes(summary: Summary) -> list[str]:
     names = _Names(summary)
     for found in alike.values():
         first, text = found[0]
-        rows = [row for row, _ in found]
-        if len({text for _, text in found}) == 1:
-            methods = list(dict.fromkeys(row.method for row in rows))
-            subject = ", ".join(methods) if len(methods) < len(summary.settings.method) else ""
-            place, rest = f"{subject}{names.after(rows, _NAMED_IN_NOTES)}", ""
+        if len({text for _, text in found}) > 1:
+            rest = f"and the like in {counted(len(found) - 1, 'more row')} of the CSV"
+            places = [f"{first.method}{names.after([first], 1)}, {rest}"]
         else:
-            place = f"{first.method}{names.after([first], 1)}"
-            rest = f" Likewise {counted(len(rows) - 1, 'more row')} of the CSV."
-        place = f" ({place.removeprefix(', ')})" if place else ""
-        lines.append(f"Note{place}: {text.rstrip('.')}.{rest}")
+            places = _places([row for row, _ in found], names, len(summary.settings.method))
+        lines.append("\n  ".join([f"Note: {text.rstrip('.')}.", *places]))
     return lines
 
 
@@ -154,7 +150,7 @@ class _Names:
 
     def after(self, rows: Iterable[Row], limit: int) -> str:
         """``, for a; b and 3 more``, to follow a statement; nothing if there is only one."""
-        distinct = list({(row.group, row.score, row.against): row for row in rows}.values())
+        distinct = list({_result_of(row): row for row in rows}.values())
         if self._total == 1:
             return ""
         if len(distinct) == self._total:
@@ -165,6 +161,26 @@ class _Names:
     def _name(self, row: Row) -> str:
         parts = [f"{key}={value}" for key, value in zip(self._columns, row.group, strict=True)]
         return " ".join([*parts, score_name(row)] if self._with_score else parts)
+
+
+def _places(rows: Sequence[Row], names: _Names, all_methods: int) -> list[str]:
+    """Where a note holds: a line for each set of methods that have it for the same results."""
+    by_method: dict[str, list[Row]] = defaultdict(list)
+    for row in rows:
+        by_method[row.method].append(row)
+    sharing: dict[tuple[object, ...], list[str]] = defaultdict(list)
+    for method, own in by_method.items():
+        sharing[tuple(map(_result_of, own))].append(method)
+    places = [
+        ", ".join(methods) * (len(methods) < all_methods)
+        + names.after(by_method[methods[0]], _NAMED_IN_NOTES)
+        for methods in sharing.values()
+    ]
+    return [place.removeprefix(", ") for place in places if place]
+
+
+def _result_of(row: Row) -> object:
+    return row.group, row.score, row.against
 
 
 def _is_exact(row: Row, settings: CiSettings) -> bool:

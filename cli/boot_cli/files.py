@@ -93,7 +93,7 @@ def refuse_overwriting_inputs(outputs: Iterable[Path | None], inputs: Iterable[P
             continue
         for other in seen.values():
             _refuse_clash(other, path)
-        seen[_identity(path)] = path
+        seen[_identity(path.resolve())] = path
     if any(path.resolve().exists() for path in seen.values()):
         for source in inputs:
             if clash := seen.get(_identity(source)):
@@ -103,7 +103,7 @@ def refuse_overwriting_inputs(outputs: Iterable[Path | None], inputs: Iterable[P
 
 
 def _refuse_clash(first: Path, second: Path) -> None:
-    if _identity(first) == _identity(second):
+    if _identity(first.resolve()) == _identity(second.resolve()):
         cause = "are one file"
     elif first.resolve() in second.resolve().parents or second.resolve() in first.resolve().parents:
         cause = "use one name for a file and a folder"
@@ -141,9 +141,9 @@ def _is_device(path: Path) -> bool:
 def _identity(path: Path) -> object:
     """The same for all names of one file: links, relative paths, other letter case."""
     try:
-        status = path.resolve().stat()
-    except FileNotFoundError:
-        return os.path.normcase(path.resolve())
+        status = path.stat()
+    except OSError:
+        return os.path.normcase(os.path.realpath(path))
     return status.st_dev, status.st_ino
 
 

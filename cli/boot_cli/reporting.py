@@ -6,7 +6,7 @@ from pathlib import Path
 
 from boot.analysis import analyse
 from boot.kernels.compiling import on_compile
-from boot.tables import find_files, read_study
+from boot.tables import read_study
 from boot.workers import open_workers
 from boot_cli import captions, terminal
 from boot_cli.exits import ExitCode, exit_code
@@ -24,9 +24,9 @@ def report(
 ) -> ExitCode:
     """Run one analysis for the command line."""
     refuse_unfit_output(output, settings)
-    inputs = find_files(paths or None)
     csv_path = output.out or default_csv_path(paths, settings)
-    refuse_overwriting_inputs([csv_path, output.plot, output.save_replicates], inputs)
+    outputs = [csv_path, output.plot, output.save_replicates]
+    refuse_overwriting_inputs(outputs, paths or ())
 
     @cache
     def tell_of_compiling() -> None:
@@ -36,6 +36,7 @@ def report(
     with on_compile(tell_of_compiling), open_workers(settings.threads, settings.cluster) as workers:
         with terminal.progress_bar("Reading", output.quiet):
             study = read_study(paths or None, settings, lazy=settings.cluster is not None)
+        refuse_overwriting_inputs(outputs, study.files)
         if output.plot and isinstance(study.groups, Sized):
             refuse_crowded_figure(output.plot_kind, len(study.groups), len(study.roles.scores))
         with terminal.progress_bar("Resampling", output.quiet) as progress:

@@ -71,7 +71,8 @@ def replicates_parquet(summary: Summary) -> bytes:
         for place, row in enumerate(summary.rows)
         if row.replicates is not None and len(row.replicates)
     ]
-    step = max(_VALUES_PER_ROW_GROUP // summary.settings.resamples, 1)
+    longest = max((len(values) for _, values, _ in kept), default=1)
+    step = max(_VALUES_PER_ROW_GROUP // longest, 1)
     file = pa.BufferOutputStream()
     with pq.ParquetWriter(file, schema, use_dictionary=list(names), compression="zstd") as writer:
         for start in range(0, len(kept), step):

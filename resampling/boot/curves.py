@@ -13,7 +13,7 @@ from boot.workers import Progress, Workers
 from boot_config.analysis import CiSettings
 
 # False-positive rates at which a band is computed: closer together where a curve is steep.
-BAND_RATES = tuple(round((step / 25) ** 2, 4) for step in range(1, 25))
+BAND_RATES = (*(round((step / 25) ** 2, 4) for step in range(1, 25)), 0.99)
 # A curve with more corners is thinned to about this many, which no print can tell apart.
 _MOST_CORNERS = 4000
 
@@ -82,10 +82,12 @@ def roc_curve(group: Group, score: str, average: str) -> tuple[Floats, Floats]:
     values = group.scores[score]
     weight = np.ones(group.rows) if group.weight is None else group.weight
     rows = np.flatnonzero(~np.isnan(values))
-    starts = np.flatnonzero(np.diff(group.run[rows])) + 1 if average == "runs" else []
+    parts = [rows]
+    if average == "runs":
+        parts = np.split(rows, np.flatnonzero(np.diff(group.run[rows])) + 1)
     curves = [
         curve
-        for part in np.split(rows, starts)
+        for part in parts
         if (curve := _corners(values[part], group.label[part], weight[part]))
     ]
     if not curves:
@@ -127,6 +129,6 @@ def _with_scores(group: Group, names: Sequence[str], *, jointly: bool) -> Group:
 def _band_settings(settings: CiSettings, rate: float) -> CiSettings:
     shared = {name: value for name, value in settings if name in CiSettings.model_fields}
     method = settings.method[0]
-    changed = {"metric": f"tpr@{rate}", "method": (method,), "score": ()}
-    changed["exact"] = settings.exact and method == "sampling-level"
+    exact = settings.exact and method == "sampling-level"
+    changed = {"metric": f"tpr@{rate}", "method": (method,), "exact": exact}
     return CiSettings().model_copy(update=shared | changed)

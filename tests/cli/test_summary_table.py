@@ -87,12 +87,16 @@ def test_rounding_hides_nothing_that_matters(ends, text, shown):
 
 def test_notes_are_not_repeated():
     def notes(place, method):
-        undefined = [f"{place + 1} resamples were undefined"] * (method == "two-level")
-        return ["one run only", *undefined, *["a rare class"] * (place == 7)]
+        undefined = [f"{place + 2} resamples were undefined"] * (method == "two-level")
+        is_close = (place, method) in ((7, "crossed-t"), (8, "two-level"))
+        return ["one run only", *undefined, *["a close call"] * is_close]
 
-    assert captions.notes(made_summary(*GROUPS["forty"], notes=notes)) == [
-        "Note (for all 40 comparisons): one run only.",
-        "Note (two-level, for site=site0): 1 resamples were undefined. "
-        "Likewise 39 more rows of the CSV.",
-        "Note (for site=site7): a rare class.",
+    assert "\n".join(captions.notes(made_summary(*GROUPS["forty"], notes=notes))).split("\n") == [
+        "Note: one run only.",
+        "  for all 40 comparisons",
+        "Note: 2 resamples were undefined.",
+        "  two-level, for site=site0, and the like in 39 more rows of the CSV",
+        "Note: a close call.",
+        "  crossed-t, for site=site7",
+        "  two-level, for site=site8",
     ]

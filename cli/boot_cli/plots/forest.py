@@ -139,8 +139,8 @@ def _name_the_names(axes: Axes, summary: Summary) -> None:
         )
 
 
-def _legend_entries(summary: Summary) -> dict[str, Artist | tuple[Artist, ...]]:
-    entries: dict[str, Artist | tuple[Artist, ...]] = {}
+def _legend_entries(summary: Summary) -> dict[str, Artist]:
+    entries: dict[str, Artist] = {}
     for row in summary.comparisons[0]:
         colour, marker = method_style(row.method)
         entries[method_name(row)] = Line2D([], [], color=colour, marker=marker, ms=3.2)

@@ -1,9 +1,9 @@
 """Names and panels, as the figures of a summary share them."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from typing import Any
 
-from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
@@ -61,7 +61,7 @@ def panel_grid(
     room = (width - 0.45) / columns - 0.1
     wrapped = [fitted(title, room) for title in titles]
     title_height = LINE_HEIGHT * max(len(title.splitlines()) for title in wrapped)
-    figure = new_figure(width, rows * (room * aspect + title_height + 0.12) + 0.7)
+    figure = new_figure(width, rows * (room * aspect + title_height + 0.09) + 0.45)
     grid = figure.add_gridspec(rows, columns)
     panels = [figure.add_subplot(grid[place]) for place in range(len(titles))]
     for place, (axes, title) in enumerate(zip(panels, wrapped, strict=True)):
@@ -72,7 +72,7 @@ def panel_grid(
     return figure, panels, room
 
 
-def add_legend(figure: Figure, entries: dict[str, Artist | tuple[Artist, ...]], title: str) -> None:
+def add_legend(figure: Figure, entries: Mapping[str, Any], title: str) -> None:
     """A legend above the axes, in as many columns as fit. The figure grows to hold it."""
     width, height = figure.get_size_inches()
     labels = [fitted(label, width - 0.6) for label in entries]

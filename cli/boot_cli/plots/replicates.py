@@ -31,7 +31,7 @@ def replicates_plot(summary: Summary) -> Figure:
     """A panel for each group and score (or pair). The summary must have kept its replicates."""
     comparisons = summary.comparisons
     titles = result_names(summary, [rows[0] for rows in comparisons])
-    figure, panels, room = panel_grid(titles, aspect=0.75, share=False)
+    figure, panels, room = panel_grid(titles, aspect=0.85, share=False)
     for axes, rows in zip(panels, comparisons, strict=True):
         _draw_panel(axes, rows)
         space_ticks(axes, room)
@@ -44,7 +44,7 @@ def replicates_plot(summary: Summary) -> Figure:
             [], [], color=colour, ls=DASHES[rank], marker=marker, ms=3
         )
     level = level_name(summary.settings)
-    add_legend(figure, {**entries}, f"Resampled values, above each estimate and {level} interval")
+    add_legend(figure, entries, f"Resampled values, above each estimate and {level} interval")
     return figure
 
 

@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 
-from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
@@ -30,7 +29,7 @@ def roc_plot(summary: Summary, panels: Sequence[Panel]) -> Figure:
         figure.supxlabel("False-positive rate")
         figure.supylabel("True-positive rate")
 
-    entries: dict[str, Artist | tuple[Artist, ...]] = {
+    entries = {
         score: (
             Patch(color=COLOURS[place], alpha=_BAND_OPACITY, linewidth=0),
             Line2D([], [], color=COLOURS[place], linestyle=DASHES[place]),

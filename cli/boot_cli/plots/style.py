@@ -26,7 +26,15 @@ PAGE_WIDTH = 7.0
 COLOURS = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#000000")
 # Pair a colour with a marker or a dash, so that a print in grey loses nothing.
 MARKERS = ("o", "s", "D", "^", "v", "P", "X")
-DASHES = ("-", "--", "-.", ":", (0, (5, 1, 1, 1, 1, 1)), (0, (8, 2)), (0, (1, 2.5)))
+DASHES: tuple[Any, ...] = (
+    "-",
+    "--",
+    "-.",
+    ":",
+    (0, (5, 1, 1, 1, 1, 1)),
+    (0, (8, 2)),
+    (0, (1, 2.5)),
+)
 GREY = "#555555"
 
 # matplotlib's own font has no Chinese, Japanese or Korean; it falls back on those installed.
