@@ -118,11 +118,11 @@ class CiSettings(ClusterSettings, RandomSettings, MetricSettings, TableSettings)
     )
     interval: Literal["percentile", "basic", "bca", "expanded"] | None = Field(
         default=None,
-        description=f"Interval rule for {', '.join(defaults.STUDY_METHODS)}; percentile by default.",
+        description="Interval rule for the methods other than crossed-t; percentile by default.",
     )
     exact: bool = Field(
         default=False,
-        description=f"Enumerate sampling-level instead of drawing; up to {defaults.MAX_EXACT_RUNS} runs.",
+        description=f"Enumerate all sampling-level draws; up to {defaults.MAX_EXACT_RUNS} runs.",
     )
 
     @model_validator(mode="after")

@@ -136,8 +136,8 @@ def _refuse_what_cannot_run(job: Job) -> None:
         )
     if settings.exact and runs > defaults.MAX_EXACT_RUNS:
         raise InputError(
-            f"--exact enumerates up to {defaults.MAX_EXACT_RUNS} runs, but {group.name} has {runs}. "
-            "Leave out --exact; for less Monte Carlo error, raise --resamples."
+            f"--exact enumerates up to {defaults.MAX_EXACT_RUNS} runs, but {group.name} has "
+            f"{runs}. Leave out --exact; for less Monte Carlo error, raise --resamples."
         )
     if settings.metric == "mean":
         for name in {name for part in job.parts for name in part.names}:

@@ -31,7 +31,7 @@ def variance(influences: Floats, sample: Sample) -> float:
     return max(float(total), 0.0)
 
 
-def _influences(sample: Sample, column: int) -> list[Floats]:
+def _influences(sample: Sample, column: int) -> list[np.ndarray]:
     order, kind = sample.ranking(column, by_run=False)
     label = sample.label[order]
     weight = np.ones(len(order)) if sample.weight is None else sample.weight[order]

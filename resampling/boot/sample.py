@@ -50,7 +50,10 @@ class Sample:
         weight = self.group.weight
         if weight is None:
             return None
-        return self._memo.get("weight", lambda: np.ldexp(weight, -np.frexp(weight.max())[1]))
+        scaled: Floats = self._memo.get(
+            "weight", lambda: np.ldexp(weight, -np.frexp(weight.max())[1])
+        )
+        return scaled
 
     @property
     def run_bounds(self) -> Bounds:
@@ -110,7 +113,7 @@ class Sample:
                 return self.run_bounds
             return np.append(cells[self.run_bounds[:-1]], cells[-1] + 1).astype(np.int64)
         if unit == "row":
-            return np.array(sorted({0, np.count_nonzero(self.label), group.rows}), np.int64)
+            return np.array(sorted({0, int(np.count_nonzero(self.label)), group.rows}), np.int64)
         return np.array([0, group.runs if unit == "run" else group.items], np.int64)
 
     def _number_cells(self) -> Codes | None:
@@ -156,6 +159,6 @@ def _renumbered(group: Group) -> Group:
         group,
         run=(np.cumsum(has_run, dtype=np.int32) - 1)[group.run],
         item=(np.cumsum(has_item, dtype=np.int32) - 1)[group.item],
-        run_names=[group.run_names[run] for run in np.flatnonzero(has_run)],
+        run_names=[group.run_names[run] for run in np.flatnonzero(has_run).tolist()],
         items=int(has_item.sum()),
     )

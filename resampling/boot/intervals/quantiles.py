@@ -56,7 +56,7 @@ class _Tail:
     def quantile(self, p: float) -> float:
         last = len(self.values) - 1
         if self.cumulative is not None:
-            return float(self.values[min(self.cumulative[1:].searchsorted(p), last)])
+            return float(self.values[min(int(self.cumulative[1:].searchsorted(p)), last)])
         position = min(max(p, 0.0), 1.0) * last
         below = int(position)
         low, high = float(self.values[below]), float(self.values[min(below + 1, last)])

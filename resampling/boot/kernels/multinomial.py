@@ -72,7 +72,7 @@ def _set_limits(copies: Counts, units: int, limits: NDArray[np.uint16]) -> int:
     """Fill each lane's limits, of which a count is the number exceeded. Return how many."""
     most = 0
     for lane in range(LANES):
-        most = max(most, np.int64(copies[lane]))
+        most = max(most, int(copies[lane]))
     if most == 0:
         return 0
     mean = _poisson_mean(most, units)
@@ -130,7 +130,7 @@ def _draw_poisson(state: State, copies: Counts, counts: Counts, scratch: Scratch
                     if counts[unit, lane] == size:
                         words, state = next_words(state)
                         counts[unit, lane] = _leftover_count(
-                            _poisson_mean(np.int64(copies[lane]), units),
+                            _poisson_mean(int(copies[lane]), units),
                             size,
                             limits[size - 1, lane],
                             first_lane(words >> 11) * 2.0**-53,
@@ -162,8 +162,8 @@ def _top_up(state: State, copies: Counts, counts: Counts, scratch: Scratch) -> N
     vectors = min(units + 1, _PICKS // _PICKS_PER_VECTOR)
     used = available = 0
     for lane in range(LANES):
-        wanted = np.int64(copies[lane]) * units
-        missing = wanted - np.int64(drawn[lane])
+        wanted = int(copies[lane]) * units
+        missing = wanted - int(drawn[lane])
         if missing < 0:
             for unit in range(units):
                 counts[unit, lane] = 0

@@ -1,0 +1,55 @@
+import os
+import subprocess
+import sys
+
+import pytest
+
+PROGRAM = """
+import numpy as np
+from boot.kernels.compiling import on_compile
+from boot.kernels.run_pairs import RunPairs, score_run_counts
+
+out = np.empty((1, 64))
+with on_compile(lambda: print("compiling")):
+    pairs = RunPairs(np.full((1, 1), 0.5), np.full(1, 2.0), np.full(1, 2.0))
+    score_run_counts(pairs, np.ones((1, 1, 64), np.uint8), out)
+print(out[0, 0])
+"""
+
+
+def run(cache, prelude=""):
+    done = subprocess.run(
+        [sys.executable, "-c", prelude + PROGRAM],
+        env={**os.environ, "NUMBA_CACHE_DIR": str(cache)},
+        capture_output=True,
+        text=True,
+        check=True,
+    )
+    assert not done.stderr
+    return done.stdout.split()
+
+
+def cut_short(data):
+    return data[: len(data) // 2]
+
+
+def overwrite_the_middle(data):
+    middle = len(data) // 3
+    return data[:middle] + bytes(500) + data[middle + 500 :]
+
+
+@pytest.mark.parametrize(
+    ("files", "damage"), [("*.nbi", cut_short), ("*.nbc", overwrite_the_middle)]
+)
+def test_a_damaged_cache_is_rebuilt(tmp_path, files, damage):
+    assert run(tmp_path) == ["compiling", "0.875"]
+    (file,) = tmp_path.rglob(files)
+    file.write_bytes(damage(file.read_bytes()))
+    assert run(tmp_path) == ["compiling", "0.875"]
+    assert run(tmp_path) == ["0.875"]
+
+
+def test_no_writable_folder_only_means_compiling(tmp_path):
+    nowhere = "import numba.core.caching as c; c.CacheImpl._locator_classes = []\n"
+    assert run(tmp_path, nowhere) == ["compiling", "0.875"]
+    assert not list(tmp_path.iterdir())
