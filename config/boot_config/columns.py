@@ -32,4 +32,6 @@ MAX_TITLE_LINES = 50
 RESULT_HEADERS = (
     ("method", "interval", "estimate", "low", "high", "resamples", "undefined", "mc_error"),
     ("run_estimate", "without_run", "influence"),
+    ("coverage", "coverage_se", "without_interval", "estimate_sd"),
+    ("plan", "run_share", "item_share", "detectable"),
 )

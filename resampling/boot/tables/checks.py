@@ -4,11 +4,13 @@ from collections.abc import Iterable, Sequence
 
 import numpy as np
 
-from boot.tables.arrow import Integers
+from boot.tables.arrow import Integers, is_text, matches
 from boot.tables.ids import lookalikes
 from boot.tables.rows import Rows
 from boot.tables.words import quoted
 from boot_config.errors import InputError
+
+_TOTAL = r"(?i)^((grand )?totals?|sum|mean|average|合计|总计|平均):?$"
 
 
 def refuse_empty_cells(rows: Rows, columns: Iterable[str]) -> None:
@@ -18,6 +20,20 @@ def refuse_empty_cells(rows: Rows, columns: Iterable[str]) -> None:
             raise InputError(
                 f"{rows.place(row, name)}: the cell is empty. Fill it in, or remove the row."
             )
+
+
+def refuse_totals(rows: Rows, column: str) -> None:
+    """Without a label to give it away, a spreadsheet's row of totals would pass for data."""
+    ids = rows.ids[column]
+    if not is_text(ids.values.type):
+        return
+    found = np.flatnonzero(matches(ids.values, _TOTAL)[ids.codes])
+    original = found if rows.origin is None else rows.origin[found]
+    if len(found) and np.isin(original + 1, rows.starts).all():
+        raise InputError(
+            f"{rows.place(int(found[0]), column)}: {quoted(ids.name_at(int(found[0])))} in the "
+            "last row looks like a summary of the rows above. Remove the row, or rename it."
+        )
 
 
 def refuse_missing_scores(rows: Rows, columns: Sequence[str]) -> None:

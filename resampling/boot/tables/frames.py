@@ -2,6 +2,7 @@
 
 import sys
 from collections.abc import Collection, Sequence
+from contextlib import suppress
 from typing import TYPE_CHECKING, Any
 
 import pyarrow as pa
@@ -46,9 +47,11 @@ def _open_pandas(frame: "pd.DataFrame") -> Source:
 
 
 def _as_arrow(values: "pd.Series[Any] | pd.Index[Any]") -> pa.Array | pa.ChunkedArray:
-    try:
-        return pa.array(values, from_pandas=True)
-    except (pa.ArrowException, OverflowError, TypeError, UnicodeError):
-        # Mixed types, as in a column of 10, 25 and "all".
-        texts = [str(value).encode(errors="backslashreplace") for value in values]
-        return pa.array(texts, pa.large_string(), mask=pa.array(values.isna()))
+    with suppress(pa.ArrowException, OverflowError, TypeError, UnicodeError):
+        array = pa.array(values, from_pandas=True)
+        kind = array.type.value_type if pa.types.is_dictionary(array.type) else array.type
+        if not (pa.types.is_nested(kind) or isinstance(kind, pa.BaseExtensionType)):
+            return array
+    # Mixed types (10, 25 and "all"), or values that only Python can spell (intervals, tuples).
+    texts = [str(value).encode(errors="backslashreplace") for value in values]
+    return pa.array(texts, pa.large_string(), mask=pa.array(values.isna()))

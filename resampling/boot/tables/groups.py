@@ -40,6 +40,8 @@ def build_groups(rows: Rows, vocabulary: Vocabulary, settings: TableSettings) ->
     if not len(rows):
         return []
     checks.refuse_empty_cells(rows, filter(None, (roles.run, roles.item)))
+    for name in () if roles.label else filter(None, (roles.run, roles.item)):
+        checks.refuse_totals(rows, name)
     if roles.weight:
         checks.refuse_bad_weights(rows, roles.weight)
     if not settings.drop_missing:

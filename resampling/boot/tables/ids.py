@@ -73,6 +73,8 @@ def ids_of(column: pa.ChunkedArray) -> Ids:
         return Ids(np.empty(0, np.int32), from_texts([]))
     if pa.types.is_dictionary(kind):
         return ids_of(column.cast(kind.value_type)) if column.null_count else _of_coded(column)
+    if str(kind) == "extension<arrow.uuid>":
+        return ids_of_texts([str(value or "") for value in column.to_pylist()])
     if not column.null_count and (integers := _as_integers(column)) is not None:
         codes, distinct = renumber(integers)
         values = from_numpy(distinct)

@@ -85,6 +85,12 @@ def _read_blocks(
     for source in sources:
         if source.columns not in plans:
             found = {name: source.position(name) for name in (*stored, *in_paths)}
+            # One file's `d` is not also another file's `D`.
+            found |= {
+                name: None
+                for name, at in found.items()
+                if at is not None and source.columns[at] != name and source.columns[at] in found
+            }
             plans[source.columns] = (
                 [found[name] for name in stored],
                 [position for name in numeric if (position := found[name]) is not None],

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import compress, takewhile
+from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeAlias, Union
 
 import numpy as np
@@ -95,6 +96,11 @@ def read_table(path: PathLike, encoding: str | None = None) -> pa.Table:
     ]
     arrays = [_typed(cells, source.decimal_comma) for _, cells in named]
     return pa.Table.from_arrays(arrays, [name for name, _ in named])
+
+
+def header_of(path: Path, settings: TableSettings) -> tuple[str, ...]:
+    """All the columns of one of a study's files, used or not."""
+    return open_file(path, Hints(settings.encoding, expected_names(settings))).columns
 
 
 def _typed(cells: pa.ChunkedArray, decimal_comma: bool) -> Any:

@@ -128,11 +128,14 @@ def assign_roles(sources: Sequence[Source], settings: TableSettings) -> Assignme
         known.claim("--repeats-over", name) for name in known.free(columns.REPEATS_OVER)
     ] + repeats
     usual = [
-        column
-        for column in map(known.find, columns.GROUPS)
-        if column in by or (column and column not in known.taken)
+        name
+        for name in filter(None, map(known.find, columns.GROUPS))
+        if name in by or name not in known.taken
     ]
-    from_paths = [name for name in known.free(path_columns) if fold(name) not in columns.ITEM]
+    # These keys keep their role where the command does not need it.
+    idle = {*(columns.ITEM if settings.no_item else ())}
+    idle |= set() if needs.label else {fold(settings.label or columns.LABEL[0])}
+    from_paths = [name for name in known.free(path_columns) if fold(name) not in idle]
     groups = tuple(dict.fromkeys((*usual, *from_paths, *by)))
     for column in control:
         if column not in groups:
@@ -149,6 +152,13 @@ def assign_roles(sources: Sequence[Source], settings: TableSettings) -> Assignme
         scores, run, item, label, None, weight, groups, tuple(dict.fromkeys(repeats)), model
     )
     return Assignment(roles, {} if model else spelling, where, control)
+
+
+def value_column(header: tuple[str, ...], settings: TableSettings) -> str | None:
+    """The column from which a study that was read with --model-column took its scores."""
+    names = (*settings.score, columns.LONE_SCORE, *columns.SCORES)
+    found = (position_of(name, header) for name in names)
+    return next((header[position] for position in found if position is not None), None)
 
 
 def _union(headers: Sequence[tuple[str, ...]]) -> tuple[str, ...]:
@@ -178,14 +188,16 @@ def _named_scores(known: _Columns, settings: TableSettings) -> dict[str, str]:
 
 
 def _scores(known: _Columns, settings: TableSettings, named: Mapping[str, str]) -> tuple[str, ...]:
+    def is_score(name: str) -> bool:
+        # A folder d=5 is a setting of the experiment.
+        in_path = known.sources[0].constant(name) is not None
+        return known.taken.get(name, "--score") == "--score" and not in_path
+
     usual: list[str] = []
     if not settings.score and (settings.needs.usual_scores or settings.model_column):
         choices = [columns.SCORES, (columns.LONE_SCORE,)]
         for names in reversed(choices) if settings.model_column else choices:
-            found = filter(None, map(known.find, names))
-            usual = usual or [
-                each for each in found if known.taken.get(each, "--score") == "--score"
-            ]
+            usual = usual or [name for name in map(known.find, names) if name and is_score(name)]
         if not usual:
             raise known.lacks_score(
                 f"has no score column ({', '.join((*columns.SCORES, columns.LONE_SCORE))}).",
