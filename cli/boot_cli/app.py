@@ -55,7 +55,10 @@ def _boot(
 for _name in COMMANDS:
     if find_spec(f"boot_cli.commands.{_name}"):
         _command = getattr(import_module(f"boot_cli.commands.{_name}"), _name)
-        app.command(_name.replace("_", "-"), cls=SectionedCommand)(with_settings(_command))
+        # Left to itself, Typer cuts this line short in the list of commands.
+        _summary = _command.__doc__ and _command.__doc__.splitlines()[0]
+        _register = app.command(_name.replace("_", "-"), cls=SectionedCommand, short_help=_summary)
+        _register(with_settings(_command))
 
 
 def main() -> NoReturn:
@@ -63,6 +66,10 @@ def main() -> NoReturn:
     # cycles again and again, and once more at exit, would be a good part of a short run.
     gc.set_threshold(100_000)
     atexit.register(gc.freeze)
+    # A daemon may start us with these closed.
+    sys.stdout, sys.stderr = (
+        each or io.TextIOWrapper(io.BytesIO()) for each in (sys.stdout, sys.stderr)
+    )
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")

@@ -154,7 +154,7 @@ class _Names:
         if self._total == 1:
             return ""
         if len(distinct) == self._total:
-            return f", for all {self._total:,} {self._noun}"
+            return f", for {'both' if self._total == 2 else f'all {self._total:,}'} {self._noun}"
         rest = f" and {len(distinct) - limit:,} more" if len(distinct) > limit else ""
         return f", for {'; '.join(map(self._name, distinct[:limit]))}{rest}"
 

@@ -70,7 +70,8 @@ def write_together(files: Mapping[Path, bytes]) -> None:
                 if path in drafts:
                     drafts[path].replace(path.resolve())
                 else:
-                    path.write_bytes(data)
+                    with path.open("ab") as device:
+                        device.write(data)
     finally:
         for leftover in drafts.values():
             leftover.unlink(missing_ok=True)
@@ -135,7 +136,9 @@ def _refuse_unwritable(path: Path) -> None:
 
 def _is_device(path: Path) -> bool:
     """Whether it is something like /dev/null or a named pipe: written to, never replaced."""
-    return path.exists() and not (path.is_file() or path.is_dir())
+    # These look like the file that the shell has opened for us, perhaps a log to append to.
+    is_stream = path.as_posix().startswith(("/dev/stdout", "/dev/stderr", "/dev/fd/"))
+    return path.exists() and (is_stream or not (path.is_file() or path.is_dir()))
 
 
 def _identity(path: Path) -> object:

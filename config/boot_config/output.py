@@ -1,9 +1,10 @@
 """Options that say where results go. None of them changes a result."""
 
+import os
 from pathlib import Path
 from typing import Annotated, Literal, Self
 
-from pydantic import AfterValidator, Field, model_validator
+from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 
 from boot_config.options import Settings
 
@@ -17,6 +18,15 @@ _OTHER_SUFFIXES = (
     *(".json", ".jsonl", ".md", ".tex", ".html", ".tsv", ".toml", ".py"),
     *(".xls", ".xlsx", ".parquet", ".feather", ".gz", ".zip"),
 )
+
+
+def _file_name(value: object) -> object:
+    if not isinstance(value, str):
+        return value
+    if not value or value.endswith(("/", os.sep)):
+        raise ValueError("name a file, not a folder")
+    # A shell leaves the ~ in --out=~/a.csv as it is.
+    return os.path.expanduser(value)  # noqa: PTH111  (a Path raises for an unknown user)
 
 
 def _csv_name(path: Path) -> Path:
@@ -39,9 +49,10 @@ def _ending_with(*suffixes: str) -> AfterValidator:
     return AfterValidator(check)
 
 
-CsvPath = Annotated[Path, AfterValidator(_csv_name)]
-FigurePath = Annotated[Path, _ending_with(*FIGURE_SUFFIXES)]
-ParquetPath = Annotated[Path, _ending_with(".parquet", ".pq")]
+_FilePath = Annotated[Path, BeforeValidator(_file_name)]
+CsvPath = Annotated[_FilePath, AfterValidator(_csv_name)]
+FigurePath = Annotated[_FilePath, _ending_with(*FIGURE_SUFFIXES)]
+ParquetPath = Annotated[_FilePath, _ending_with(".parquet", ".pq")]
 
 
 class OutputSettings(Settings):

@@ -65,7 +65,7 @@ def test_piped_formats_hold_nothing_else(command):
 def test_exit_codes_of_verdicts_and_missing_intervals(command):
     assert command("diff", "data", *QUICK, "--require", "higher")[0] == 0
     code, _, error = command("diff", "data", *QUICK, "--require", "lower", "--quiet")
-    assert (code, error) == (3, "--require lower is not met, for all 2 comparisons.\n")
+    assert (code, error) == (3, "--require lower is not met, for both comparisons.\n")
 
     scores().query("dataset == 'a' or label == 1").to_csv("data/scores.csv", index=False)
     code, out, error = command("diff", "data", *QUICK, "--out", "a.csv")

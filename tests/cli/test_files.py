@@ -4,6 +4,7 @@ import io
 import math
 import os
 import stat
+from pathlib import Path
 
 import pandas as pd
 import pytest
@@ -121,3 +122,12 @@ def test_outputs_that_cannot_be_written_are_refused(names, cause, tmp_path):
     with pytest.raises(InputError, match=cause):
         refuse_overwriting_inputs([tmp_path / name for name in names], [])
     assert [path.name for path in tmp_path.iterdir()] == ["file"]
+
+
+@posix_only
+def test_an_open_stream_is_appended_to(tmp_path):
+    log = tmp_path / "log"
+    log.write_bytes(b"earlier ")
+    with log.open("ab") as stream:
+        write_whole(Path(f"/dev/fd/{stream.fileno()}"), b"later")
+    assert log.read_bytes() == b"earlier later"

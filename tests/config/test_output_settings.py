@@ -1,3 +1,5 @@
+from pathlib import Path
+
 import pytest
 
 from boot_config.errors import InputError
@@ -8,6 +10,7 @@ from boot_config.output import SummaryOutputSettings
     ("options", "remedy"),
     [
         ({"out": "a.xlsx"}, "end its name with .csv"),
+        ({"out": "results/"}, "not a folder"),
         ({"out": "-"}, "--format csv"),
         ({"plot": "a.jpg"}, ".png or .svg or .pdf"),
         ({"save_replicates": "a.csv"}, ".parquet"),
@@ -24,3 +27,7 @@ def test_replicates_are_kept_only_for_those_who_need_them():
     assert not SummaryOutputSettings(plot="a.PNG").needs_replicates
     assert SummaryOutputSettings(plot="a.png", plot_kind="replicates").needs_replicates
     assert SummaryOutputSettings(save_replicates="a.parquet").needs_replicates
+
+
+def test_a_tilde_means_home():
+    assert SummaryOutputSettings(out="~/a.csv").out == Path.home() / "a.csv"
