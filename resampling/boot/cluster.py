@@ -46,7 +46,7 @@ def cluster_workers(cluster: Any) -> Iterator[Workers]:
             "or in Python a distributed.Client."
         )
     with ExitStack() as stack:
-        client = cluster
+        client: Any = cluster
         if isinstance(cluster, str):
             stack.enter_context(_without_client_log())
             client = _connect(cluster)

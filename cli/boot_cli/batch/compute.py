@@ -1,0 +1,134 @@
+"""Compute jobs, sharing between them the tables that were read and the workers."""
+
+from collections.abc import Iterable, Sequence
+from contextlib import ExitStack
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from boot.study import Study
+from boot.summary import Summary
+from boot.workers import Workers, open_workers
+from boot_cli.batch.inputs import Data, Snapshot, find_inputs, take_snapshot
+from boot_cli.files import csv_bytes
+from boot_config.errors import InputError
+from boot_config.plan import Job, Plan
+from boot_config.tables import TableSettings
+
+# How many ways of grouping one data set stay in memory. Jobs mostly alternate between two.
+_STUDIES_KEPT = 4
+
+
+@dataclass(frozen=True)
+class Computed:
+    summary: Summary
+    content: bytes
+    # Exactly what was read.
+    snapshot: Snapshot
+
+
+@dataclass
+class _Reading:
+    """What has been read of one data set, all of it as `snapshot` describes."""
+
+    data: Data
+    snapshot: Snapshot
+    tables: dict[Any, Any] = field(default_factory=dict)
+    studies: dict[str, Study] = field(default_factory=dict)
+    rehashed: bool = False
+
+
+class Computer(ExitStack):
+    """Holds one data set at a time, so give it jobs `in_reading_order`."""
+
+    def __init__(self, plan: Plan) -> None:
+        super().__init__()
+        self._plan = plan
+        self._workers: dict[tuple[int | None, Any], Workers] = {}
+        self._reading: _Reading | None = None
+
+    def connect(self, jobs: Iterable[Job]) -> None:
+        """Open the workers now, so that a bad cluster stops the run before any work."""
+        for job in jobs:
+            self._workers_for(job)
+
+    def compute(self, job: Job, snapshot: Snapshot) -> Computed:
+        """Run a job. `snapshot` spares hashing its files again, if they have not been touched."""
+        from boot.analysis import analyse
+
+        if self._reading is None or self._reading.data != job.data:
+            files = find_inputs(self._plan, [job])[job.data]
+            if not snapshot.is_untouched(files):
+                snapshot = take_snapshot(self._plan, job.data, files)
+            self._reading = _Reading(job.data, snapshot)
+        reading = self._reading
+        try:
+            study = self._study(job, reading)
+            summary = analyse(study, job.settings, workers=self._workers_for(job))
+        except ConnectionError:
+            # The next job connects anew, and so fails at once if the cluster is still down.
+            self._workers.pop(_place(job), None)
+            raise
+        except Exception:
+            # A file that is still being written looks like bad input; name the true cause.
+            self._refuse_changed(reading, reading.snapshot.files)
+            raise
+        if not _is_in_memory(study):
+            self._refuse_changed(reading, study.files)
+        return Computed(summary, csv_bytes(summary.to_columns()), reading.snapshot)
+
+    def _study(self, job: Job, reading: _Reading) -> Study:
+        from boot.tables import read_study
+
+        settings = job.settings
+        key = repr([settings.needs, *(getattr(settings, f) for f in TableSettings.model_fields)])
+        study = reading.studies.pop(key, None)
+        if study is None:
+            paths = [self._plan.locate(entry) for entry in job.data]
+            # With a cluster, a study need not fit in this machine's memory.
+            lazy = settings.cluster is not None
+            study = read_study(paths, settings, lazy=lazy, cache=None if lazy else reading.tables)
+            if _is_in_memory(study):
+                self._refuse_changed(reading, study.files)
+        if len(reading.studies) == _STUDIES_KEPT:
+            del reading.studies[next(iter(reading.studies))]
+        reading.studies[key] = study
+        return study
+
+    def _refuse_changed(self, reading: _Reading, files_read: Sequence[Path]) -> None:
+        """Hash again once, since timestamps are coarse; by then any change leaves a new one."""
+        snapshot = reading.snapshot
+        try:
+            held_still = snapshot.is_untouched(files_read) and (
+                reading.rehashed or snapshot.has_same_content()
+            )
+        except OSError:
+            held_still = False
+        reading.rehashed = True
+        if not held_still:
+            self._reading = None
+            raise InputError("its input changed while it was being read. Run the plan again.")
+
+    def _workers_for(self, job: Job) -> Workers:
+        place = _place(job)
+        if place not in self._workers:
+            self._workers[place] = self.enter_context(open_workers(*place))
+        return self._workers[place]
+
+
+def in_reading_order(jobs: Iterable[Job]) -> list[Job]:
+    """The plan's order, except that jobs on the same data follow one another."""
+    by_data: dict[Data, list[Job]] = {}
+    for job in jobs:
+        by_data.setdefault(job.data, []).append(job)
+    return [job for together in by_data.values() for job in together]
+
+
+def _place(job: Job) -> tuple[int | None, Any]:
+    """The arguments of `open_workers`."""
+    cluster = job.settings.cluster
+    return job.settings.threads if cluster is None else None, cluster
+
+
+def _is_in_memory(study: Study) -> bool:
+    return isinstance(study.groups, Sequence)

@@ -1,0 +1,57 @@
+"""Which jobs have to run, and why."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from boot_cli.batch.folder import content_of
+from boot_cli.batch.inputs import Data, Snapshot, take_snapshot, telling_folders
+from boot_cli.batch.manifest import Manifest, Result, boot_version, sha256
+from boot_config.plan import Job, Plan
+
+
+@dataclass(frozen=True)
+class Survey:
+    snapshots: dict[Data, Snapshot]
+    # Job's name -> why its stored result does not answer it; empty where it does.
+    reasons: dict[str, str]
+
+
+def survey(plan: Plan, inputs: Mapping[Data, Sequence[Path]], manifest: Manifest) -> Survey:
+    snapshots = {data: take_snapshot(plan, data, files) for data, files in inputs.items()}
+    reasons = {
+        job.name: _reason(plan, job, manifest.result_of(job.name), snapshots[job.data])
+        for job in plan.jobs
+    }
+    return Survey(snapshots, reasons)
+
+
+def _reason(plan: Plan, job: Job, result: Result | None, snapshot: Snapshot) -> str:
+    if result is None:
+        return "no result is recorded"
+    reasons = []
+    source = (list(job.data), telling_folders(plan, job), snapshot.digest)
+    if (result.data, result.folders, result.inputs) != source:
+        reasons.append("the data changed")
+    if result.versions.get("boot") != boot_version():
+        reasons.append(f"boot changed from {result.versions.get('boot')} to {boot_version()}")
+    if result.command != job.command:
+        reasons.append("the command changed")
+    elif changed := _changed_options(job, result):
+        reasons.append(f"options changed ({', '.join(changed)})")
+    content = content_of(plan.out_dir / job.file_name)
+    if content is None:
+        reasons.append(f"{job.file_name} is missing")
+    elif sha256(content) != result.output.sha256:
+        reasons.append(f"{job.file_name} was altered")
+    return "; ".join(reasons)
+
+
+def _changed_options(job: Job, result: Result) -> list[str]:
+    """An option that the result predates has changed only if the plan sets it."""
+    given = job.settings.model_fields_set
+    return [
+        key
+        for key, now in job.options.items()
+        if (result.options[key] != now if key in result.options else key in given)
+    ]

@@ -1,0 +1,113 @@
+"""The output folder: one run at a time, and nothing of anyone else's is ever lost."""
+
+import os
+import re
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from boot_cli.batch.log import Log
+from boot_cli.batch.manifest import FileRecord, Manifest, parse_manifest, sha256
+from boot_cli.batch.stored import is_summary
+from boot_cli.files import refuse_overwriting_inputs, write_together, write_whole
+from boot_config.errors import InputError
+from boot_config.plan import Plan
+
+MANIFEST = "manifest.json"
+REPORT = "report.html"
+LOCK = ".boot-lock"
+REPORT_MARK = b'<meta name="generator" content="boot run">'
+_DRAFT = re.compile(r"\.boot-[0-9a-f]{16}\.tmp")  # as `write_together` names them
+
+
+class FolderBusyError(Exception):
+    """Another run holds the output folder."""
+
+
+@contextmanager
+def locked(folder: Path, *, writing: bool) -> Iterator[None]:
+    """Hold the folder. The system holds the lock, so it ends with the process, however that ends.
+
+    Unless `writing`, nothing is created: a folder with no usable lock file is read without one.
+    """
+    from filelock import FileLock, Timeout
+
+    if writing:
+        folder.mkdir(parents=True, exist_ok=True)
+    elif not os.access(folder / LOCK, os.W_OK):
+        yield
+        return
+    try:
+        held = FileLock(folder / LOCK).acquire(blocking=False)
+    except Timeout:
+        raise FolderBusyError(f"Another boot run holds {folder}. Try again later.") from None
+    with held:
+        yield
+
+
+def content_of(path: Path) -> bytes | None:
+    return path.read_bytes() if path.is_file() else None
+
+
+def intact_content(folder: Path, record: FileRecord) -> bytes | None:
+    """The file's content, if it still is what was recorded."""
+    content = content_of(folder / record.path)
+    return content if content is not None and sha256(content) == record.sha256 else None
+
+
+def load_manifest(folder: Path) -> Manifest | None:
+    """The folder's manifest: an empty one where it has none, and None where it is damaged."""
+    content = content_of(folder / MANIFEST)
+    return Manifest() if content is None else parse_manifest(content, folder / MANIFEST)
+
+
+def refuse_unsafe_outputs(plan: Plan, inputs: Iterable[Path]) -> None:
+    """Refuse a plan whose outputs can't be written, or would replace somebody's file."""
+    place = f"{plan.path}: key 'out_dir'"
+    places = {MANIFEST: place, REPORT: place}
+    places.update(
+        {job.file_name: f"{plan.path}: job {job.name!r}: key 'name'" for job in plan.jobs}
+    )
+    sources = [plan.path, *inputs]
+    try:
+        refuse_overwriting_inputs([plan.out_dir / name for name in places], sources)
+    except InputError as error:
+        blamed = [job for job in plan.jobs if str(plan.out_dir / job.file_name) in str(error)]
+        raise InputError(f"{places[blamed[0].file_name] if blamed else place}: {error}") from None
+
+    manifest = load_manifest(plan.out_dir) or Manifest()
+    recorded = {job.result.output.path for job in manifest.jobs.values() if job.result}
+    recorded.update([MANIFEST, REPORT] if manifest.report else [MANIFEST])
+    for name, place in places.items():
+        path = plan.out_dir / name
+        if path.exists() and not (path.is_file() and (name in recorded or _looks_like_ours(path))):
+            raise InputError(
+                f"{place}: {path} exists and was not written by boot. Move it, or change the key."
+            )
+
+
+def _looks_like_ours(path: Path) -> bool:
+    """Whether a file that the manifest misses may be from a run that died before recording it."""
+    with path.open("rb") as file:
+        start = file.read(65536)
+    return REPORT_MARK in start if path.name == REPORT else is_summary(start)
+
+
+def remove_drafts(folder: Path) -> None:
+    """Clear away the half-written files of a run that was killed."""
+    for path in folder.iterdir():
+        if _DRAFT.fullmatch(path.name):
+            path.unlink(missing_ok=True)
+
+
+def store(path: Path, content: bytes, recorded: FileRecord | None, log: Log) -> FileRecord:
+    """Put `content` at `path`. What was there is kept under another name, unless we wrote it."""
+    old = content_of(path)
+    if old != content:
+        if old and (recorded is None or sha256(old) != recorded.sha256):
+            kept = path.with_name(f"{path.name}.{sha256(old)[:12]}.kept")
+            write_together({kept: old, path: content})
+            log.warning(f"{path} was not as boot run had left it; it is kept as {kept.name}")
+        else:
+            write_whole(path, content)
+    return FileRecord(path=path.name, sha256=sha256(content))

@@ -1,0 +1,114 @@
+"""manifest.json: what each stored result was made from.
+
+Every later release must open this format. A new field needs a default, and readers ignore fields
+that they do not know; any other change raises `FORMAT_VERSION` and converts the older form.
+"""
+
+import hashlib
+import json
+import platform
+from functools import cache
+from importlib import metadata
+from pathlib import Path
+from typing import Any, Literal
+
+from pydantic import BaseModel
+
+from boot_config.errors import InputError
+
+FORMAT = "boot-manifest"
+FORMAT_VERSION = 1
+_LIBRARIES = ("numba", "numpy", "pandas", "pyarrow", "scipy")
+
+# done: the result answers the plan and the data. stale: it is an earlier one that no longer does,
+# or whose job has failed since. failed, pending: there is none. removed: the job left the plan.
+Status = Literal["done", "stale", "failed", "pending", "removed"]
+
+
+class FileRecord(BaseModel, frozen=True):
+    path: str
+    sha256: str
+
+
+class Result(BaseModel, frozen=True):
+    """One stored CSV and its origin."""
+
+    output: FileRecord
+    computed_at: str
+    command: str
+    data: list[str]
+    # The names of folders at or above `data` that may have given a column.
+    folders: list[str] = []
+    # A key of `Manifest.inputs`.
+    inputs: str
+    seed: int
+    options: dict[str, Any]
+    versions: dict[str, str]
+    # Role -> the columns that had it.
+    columns: dict[str, list[str]] = {}
+    notes: list[str] = []
+
+
+class JobRecord(BaseModel, frozen=True):
+    status: Status
+    # Why the status is not "done".
+    reason: str = ""
+    result: Result | None = None
+
+
+class Manifest(BaseModel):
+    format: str = FORMAT
+    format_version: int = FORMAT_VERSION
+    plan: FileRecord | None = None
+    report: FileRecord | None = None
+    jobs: dict[str, JobRecord] = {}
+    # Each set of input files stands once, under its digest, however many jobs read it.
+    inputs: dict[str, list[FileRecord]] = {}
+
+    def result_of(self, name: str) -> Result | None:
+        return self.jobs[name].result if name in self.jobs else None
+
+    def to_bytes(self) -> bytes:
+        used = {job.result.inputs for job in self.jobs.values() if job.result}
+        inputs = {digest: self.inputs[digest] for digest in sorted(used & self.inputs.keys())}
+        return self.model_copy(update={"inputs": inputs}).model_dump_json(indent=1).encode() + b"\n"
+
+
+def parse_manifest(content: bytes, path: Path) -> Manifest | None:
+    """The manifest in a file's content, or None where it is damaged."""
+    try:
+        document = json.loads(content)
+    except ValueError:
+        return None
+    if not isinstance(document, dict) or document.get("format") != FORMAT:
+        raise InputError(f"{path} was not written by boot run. Move it, or change out_dir.")
+    version = document.get("format_version")
+    if isinstance(version, int) and version > FORMAT_VERSION:
+        raise InputError(
+            f"{path} has format version {version}, and boot {boot_version()} reads up to "
+            f"{FORMAT_VERSION}. Upgrade boot, or change out_dir."
+        )
+    try:
+        return Manifest.model_validate(document)
+    except ValueError:
+        return None
+
+
+def sha256(content: bytes) -> str:
+    return hashlib.sha256(content).hexdigest()
+
+
+def storable(text: str) -> str:
+    """Spell out the bytes of a file's name that are not text, which JSON cannot hold."""
+    return text.encode("utf-8", "backslashreplace").decode()
+
+
+@cache
+def boot_version() -> str:
+    return metadata.version("boot-auc")
+
+
+@cache
+def versions() -> dict[str, str]:
+    libraries = {name: metadata.version(name) for name in _LIBRARIES}
+    return {"boot": boot_version(), "python": platform.python_version(), **libraries}
