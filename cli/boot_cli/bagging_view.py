@@ -73,7 +73,7 @@ def _show_setup(report: Report) -> None:
         )
         _explain(report.notes)
     say(
-        f"Deep trees have depth {DEEP_DEPTH}, stumps depth 1. Forest trees are deep and try "
+        f"Deep trees have depth up to {DEEP_DEPTH}, stumps depth 1. Forest trees are deep and try "
         f"{counted(experiment.learners[-1].features_per_split, 'feature')} per split. "
         f"Votes are {settings.vote}; seed {settings.seed}."
     )
@@ -83,7 +83,7 @@ def _show_gains(report: Report) -> None:
     results = report.results
     gains = [*results.gains, *results.last_steps]
     level = f"{100 * results.experiment.settings.level:g}%"
-    widened = "" if results.is_synthetic else ", widened by 1.41 as splits share training rows"
+    widened = "" if results.is_synthetic else ", 1.41 times as wide since splits share rows"
     show_table(
         {
             "model": [_model_name(gain.model) for gain in gains],
@@ -95,7 +95,7 @@ def _show_gains(report: Report) -> None:
         },
         digits=2,
         caption=f"By crossed-t over {results.set_noun}s × test points{widened}. "
-        "Rows with 1 set belong to table 1, and cover the test points alone.",
+        "Rows with 1 set belong to table 1, and take its trees as given.",
     )
     if any(gain.overruled for gain in gains):
         say("* Too few test points differ for an exact sign test to agree with the interval.")

@@ -85,7 +85,7 @@ class BaggingSettings(RandomSettings):
     max_features: Annotated[Whole | None, between(1, MAX_POINTS)] = Field(
         default=None,
         title="N",
-        description="Features the forest tries per split: 1, or the square root of --data's count.",
+        description="Features the forest tries per split; by default the square root of all.",
     )
     vote: Vote = Field(
         default="hard", description="Sum the trees' classes, or their class probabilities."

@@ -5,7 +5,7 @@ from matplotlib.axes import Axes
 from matplotlib.colors import to_rgb
 from matplotlib.figure import Figure, SubFigure
 from matplotlib.lines import Line2D
-from matplotlib.ticker import LogLocator, NullFormatter
+from matplotlib.ticker import LogLocator
 
 from boot.arrays import Codes
 from boot.bagging.api import Report
@@ -93,7 +93,7 @@ def _draw_curves(figure: Figure | SubFigure, report: Report) -> None:
         )
         axes.xaxis.set_major_locator(LogLocator(subs=(1, 2, 5) if sizes.max() <= 200 else (1,)))
         axes.xaxis.set_major_formatter("{x:g}")
-        axes.xaxis.set_minor_formatter(NullFormatter())
+        axes.minorticks_off()
         axes.grid(axis="y")
     panels[0].set_ylabel("Test accuracy (%)")
     part = "(b) " if results.is_synthetic else ""

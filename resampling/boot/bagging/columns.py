@@ -2,13 +2,16 @@
 
 import re
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 import pandas as pd
 import pyarrow as pa
+from numpy.typing import NDArray
 
 from boot.arrays import Codes, Floats
 from boot.bagging.problem import Features
+from boot_config.bagging import MAX_CATEGORIES
 
 # How spreadsheets, R and public data sets write a missing value. "None" is often a category.
 _MISSING = ("", "na", "n/a", "#n/a", "nan", "null", "?", ".", "-")
@@ -16,6 +19,10 @@ _ID_NAME = re.compile(
     r"(?i:(.*[^a-z])?(id|uuid)|id[^a-z].*|index|row|unnamed: ?\d+|"
     r"item|question|case|patient|subject|participant|)|.*[a-z]I[Dd]"
 )
+# Such as 1,5 or $1,200 or 12 %.
+_FORMATTED_NUMBER = r"[-+$€£¥ ]*\d[\d.,' ]*[%€]?"
+# This many numbers among text may be categories, as in 0, 1, 2, 3+.
+_FEW_NUMBERS = 10
 # scikit-learn's trees do not split between values closer than this.
 _TREE_RESOLUTION = 1e-7
 
@@ -28,7 +35,7 @@ class Column:
     # Each row's place in `values`; −1 where it is missing.
     codes: Codes
     # Sorted: as numbers if all are numbers, otherwise as text.
-    values: list[str]
+    values: NDArray[Any]
     # Each value as a number; NaN if it is none.
     numbers: Floats
 
@@ -41,22 +48,46 @@ class Column:
         return int(np.count_nonzero(self.codes >= 0))
 
     @property
+    def counts(self) -> NDArray[np.intp]:
+        """How many rows hold each value."""
+        return np.bincount(self.codes + 1)[1:]
+
+    def text(self, code: int) -> str:
+        value = self.values[code]
+        return value if isinstance(value, str) else f"{value:.15g}"
+
+    @property
     def has_id_name(self) -> bool:
         return bool(_ID_NAME.fullmatch(self.name.strip()))
 
     @property
     def is_row_number(self) -> bool:
-        """Whether it holds consecutive whole numbers, each once, in any order."""
-        return (
-            len(self.values) == len(self.codes)
-            and bool(np.isfinite(self.numbers).all())
-            and bool((np.diff(self.numbers) == 1).all())
-        )
+        """Whether it holds whole numbers, each once, that are consecutive or rise row by row."""
+        if len(self.values) < len(self.codes) or not self._is_whole:
+            return False
+        return bool((np.diff(self.numbers) == 1).all() or (np.diff(self.codes) == 1).all())
 
-    def first_stray_text(self) -> int | None:
-        """The first row with text, if most rows hold numbers."""
-        is_text = np.append(np.isnan(self.numbers), False)[self.codes]
-        return int(is_text.argmax()) if 0 < is_text.sum() < self.filled / 2 else None
+    @property
+    def repeats_like_an_id(self) -> bool:
+        """Whether it holds many whole numbers, each in as many rows as the others."""
+        if not MAX_CATEGORIES < len(self.values) < self.filled or not self._is_whole:
+            return False
+        return bool(np.ptp(self.counts) == 0)
+
+    @property
+    def _is_whole(self) -> bool:
+        return bool((np.isfinite(self.numbers) & (self.numbers == self.numbers.round())).all())
+
+    def first_spoilt_number(self) -> int | None:
+        """The first row with text, if this is a column of numbers rather than of categories."""
+        if self.is_numeric:
+            return None
+        looks_numeric = pd.Series(self.values).str.fullmatch(_FORMATTED_NUMBER).to_numpy(bool)
+        looks_numeric = looks_numeric | ~np.isnan(self.numbers)
+        rows = np.append(looks_numeric, False)[self.codes].sum()
+        if looks_numeric.sum() <= _FEW_NUMBERS or rows <= self.filled / 2:
+            return None
+        return int(np.append(np.isnan(self.numbers), False)[self.codes].argmax())
 
     @property
     def feature_names(self) -> list[str]:
@@ -79,21 +110,26 @@ class Column:
 
 
 def read_column(name: str, cells: pa.ChunkedArray, *, as_ids: bool = False) -> Column:
-    """Index the cells. Ids stay text, so that 007 is not 7 and NA is an id."""
+    """Index the cells. As ids, text stays text, and NA is an id like any other."""
     if pa.types.is_dictionary(cells.type):
         cells = cells.cast(cells.type.value_type)
+    if pa.types.is_floating(cells.type) or pa.types.is_integer(cells.type):
+        codes, distinct = _indexed(cells.to_numpy())
+        return Column(name, codes, distinct, distinct.astype(np.float64))
     encoded = cells.combine_chunks().dictionary_encode()
-    text = encoded.dictionary.cast(pa.string()).to_pandas().str.strip()
+    text = encoded.dictionary.cast(pa.string()).to_pandas().str.normalize("NFKC").str.strip()
     text = text.mask(text.str.lower().isin(("",) if as_ids else _MISSING))
     numbers = pd.to_numeric(text, errors="coerce").astype(np.float64)
-    by_number = not as_ids and numbers.count() == text.count()
-    place, distinct = pd.factorize(numbers if by_number else text, sort=True)
-    _, first = np.unique(place, return_index=True)
-    first = first[len(first) - len(distinct) :]
-    codes = np.append(place, -1)[encoded.indices.fill_null(-1).to_numpy()]
+    place, distinct = _indexed(numbers if not as_ids and numbers.count() == text.count() else text)
+    codes = np.append(place, np.int32(-1))[encoded.indices.fill_null(-1).to_numpy()]
     return Column(
-        name, codes.astype(np.int32), text.iloc[first].tolist(), numbers.to_numpy()[first]
+        name, codes, distinct, pd.to_numeric(distinct, errors="coerce").astype(np.float64)
     )
+
+
+def _indexed(cells: Any) -> tuple[Codes, NDArray[Any]]:
+    codes, distinct = pd.factorize(cells, sort=True)
+    return codes.astype(np.int32), np.asarray(distinct)
 
 
 def _as_trees_see(numbers: Floats) -> Floats:

@@ -1,6 +1,6 @@
 """Whether a gain in accuracy is real: `boot diff` on which test points each model got right."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -50,9 +50,15 @@ class Gain:
 
 
 def paired_gains(
-    trials: Sequence[Trial], pairs: Sequence[tuple[Model, Model]], settings: BaggingSettings
+    trials: Sequence[Trial],
+    pairs: Sequence[tuple[Model, Model]],
+    settings: BaggingSettings,
+    identical: Collection[tuple[Model, Model]] = (),
 ) -> list[Gain]:
-    """Intervals by crossed-t, with training sets as runs and test points as items."""
+    """Intervals by crossed-t, with training sets as runs and test points as items.
+
+    Only the `identical` pairs, whose two sides are the same trees, get an interval without width.
+    """
     options = DiffSettings(
         metric="mean",
         average="runs",
@@ -74,6 +80,10 @@ def paired_gains(
                 row.estimate + _REUSE_WIDENING * (end - row.estimate) for end in (low, high)
             )
             notes.append("widened by a factor of 1.41, because splits share training rows")
+        if low == high and (model, against) not in identical:
+            slack = 1 - ((1 - settings.level) / 2) ** (1 / group.items)
+            low, high = max(low - slack, -1), min(high + slack, 1)
+            notes = ["the test points show no spread; the ends allow for points that would"]
         verdict = verdict_of(low, high, None)
         if len(trials) == 1 and verdict in ("higher", "lower"):
             p = _sign_test(group, model, against)

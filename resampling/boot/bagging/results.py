@@ -64,13 +64,15 @@ def measure(experiment: Experiment, progress: Progress | None = None) -> Results
     }
     pairs = [(Model(name, size), Model(name, SINGLE)) for name in names for size in settings.trees]
     pairs.append((Model("forest", experiment.trees), Model("deep", experiment.trees)))
+    deep, _, forest = experiment.learners
+    identical = pairs[-1:] if forest.features_per_split == deep.features_per_split else []
     *_, before, last = settings.shown_trees
     steps = [(Model(name, last), Model(name, before)) for name in names]
     return Results(
         experiment,
         trials,
         laws,
-        paired_gains(trials, pairs, settings),
+        paired_gains(trials, pairs, settings, identical),
         paired_gains(trials[:1], steps, settings),
     )
 

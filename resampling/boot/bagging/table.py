@@ -72,11 +72,16 @@ def _splits(table: pa.Table, settings: BaggingSettings, notes: list[str]) -> Res
     _check_classes(label)
 
     candidates = named or [n for n in header if n not in (label_name, item_name, *ignored)]
-    columns = [_column(table, name) for name in dict.fromkeys(candidates)]
+    # Trees break ties by a feature's place, which must not depend on the order of the columns.
+    columns = [_column(table, name) for name in sorted(set(candidates))]
     columns = [c for c in columns if _is_feature(c, bool(named), bool(item_name), notes)]
     names = [name for column in columns for name in column.feature_names]
     if not names:
-        raise InputError(" ".join(["no column is left to learn from.", *notes]))
+        raise InputError(
+            " ".join(
+                ["no column is left to learn from.", *notes, "--features keeps an id-like one."]
+            )
+        )
     if len(rows) * len(names) > limits.MAX_CELLS:
         raise InputError(
             f"{len(rows):,} rows × {len(names):,} features (one per text value) is past the limit "
@@ -151,7 +156,7 @@ def _check_classes(label: Column) -> None:
     classes = len(label.values)
     if classes < 2:
         raise InputError(
-            f"the label {label.name!r} is always {label.values[0]!r}. Two classes are needed."
+            f"the label {label.name!r} is always {label.text(0)!r}. Two classes are needed."
         )
     if classes > min(limits.MAX_CLASSES, label.filled / 2):
         raise InputError(
@@ -160,36 +165,42 @@ def _check_classes(label: Column) -> None:
             f" {limits.MAX_CLASSES} classes."
         )
     spellings: dict[str, str] = {}
-    for value in label.values:
+    for value in map(label.text, range(classes)):
         if (other := spellings.setdefault(value.casefold(), value)) != value:
             raise InputError(
                 f"the label {label.name!r} has both {other!r} and {value!r}. "
                 "Spell one class one way, or give two classes different names."
             )
+    if label.counts.min() == 1:
+        lone = int(label.counts.argmin())
+        raise InputError(
+            f"only data row {(label.codes == lone).argmax() + 1:,} has the class "
+            f"{label.text(lone)!r} in {label.name!r}, so no split can both learn and test it. "
+            "Correct the cell, or remove the row."
+        )
 
 
 def _is_feature(column: Column, named: bool, has_items: bool, notes: list[str]) -> bool:
     """Whether to learn from a column. Where that is unclear, ask."""
     name, values = column.name, len(column.values)
     many_texts = not column.is_numeric and values > limits.MAX_CATEGORIES
-    stray = column.first_stray_text()
     reason = None
     if values + (column.filled < len(column.codes)) < 2 or values == 0:
         reason = "it never varies"
-    elif not named and column.has_id_name:
+    elif not named and (column.has_id_name or column.repeats_like_an_id):
         if values < column.filled and not has_items:
             raise InputError(
                 f"column {name!r} looks like an id, and its values repeat. Rows of one id on both "
                 f"sides of a split would flatter deep trees. Add --item {name} to keep them "
                 f"together; if the rows are independent, --ignore {name} or name it in --features."
             )
-        reason = "it is named like an id"
+        reason = "it looks like an id"
     elif not named and column.is_row_number:
         reason = "it numbers the rows"
-    elif stray is not None and np.isfinite(column.numbers).sum() > limits.MIN_POINTS:
+    elif (stray := column.first_spoilt_number()) is not None:
         raise InputError(
             f"column {name!r} holds numbers, but data row {stray + 1:,} has "
-            f"{column.values[column.codes[stray]]!r}. Correct or empty that cell, "
+            f"{column.text(column.codes[stray])!r}. Write plain numbers or empty cells, "
             f"or add --ignore {name}."
         )
     elif not named and not column.is_numeric and values > max(0.9 * column.filled, 2):
@@ -206,7 +217,8 @@ def _is_feature(column: Column, named: bool, has_items: bool, notes: list[str]) 
 
 
 def _remarks(columns: Sequence[Column], label: Column) -> list[str]:
-    remarks = [f"Learning {label.name!r} from {_listed([column.name for column in columns])}."]
+    classes = ", ".join(f"{label.text(code)}: {rows:,}" for code, rows in enumerate(label.counts))
+    remarks = [f"Learning {label.name!r} ({classes}) from {_listed([c.name for c in columns])}."]
     if texts := [column.name for column in columns if not column.is_numeric]:
         remarks.append(f"Text became one 0/1 feature per value in {_listed(texts)}.")
     if gaps := [column.name for column in columns if column.filled < len(column.codes)]:

@@ -84,6 +84,13 @@ def test_a_few_points_in_600_are_no_trend(report, won, verdict):
     assert (gain.gain, gain.verdict) == (pytest.approx(won / 6), verdict)
 
 
+def test_models_that_agree_on_few_points_are_not_called_equal():
+    frame = pd.DataFrame({"x": [0, 1] * 20, "y": [0, 1] * 20})
+    one_split = boot.bagging_demo(data=frame, label="y", sets=2, trees=5).gains.iloc[-1]
+    reach = 100 * stats.binomtest(0, 10).proportion_ci().high
+    assert (one_split.low, one_split.high) == pytest.approx((-reach, reach))
+
+
 def test_sentences_turn_with_the_numbers(report):
     results = report.results
     assert "Bagging helps deep trees" in text(report.findings)

@@ -71,6 +71,7 @@ def test_rows_that_are_equal_by_chance_stay_independent():
         {"Unnamed: 0": np.arange(80) * 7},
         {"n": np.arange(80)[::-1]},
         {"name": [f"p{n}" for n in range(80)]},
+        {"record": np.arange(80) ** 2},
         {"site": "Oslo"},
         {"empty": None},
     ],
@@ -84,9 +85,9 @@ def test_ids_and_constants_are_left_out_with_a_note(frame, column):
 
 def test_words_that_end_in_id_and_named_columns_are_features(frame):
     wider = frame.assign(acid=frame.a * 2, LIPID=frame.a * 3, row=np.arange(80))
-    assert problem_of(wider)[0].feature_names == ["a", "b", "acid", "LIPID"]
-    assert problem_of(wider, features="row,b")[0].feature_names == ["row", "b"]
-    assert problem_of(wider, ignore="acid,a")[0].feature_names == ["b", "LIPID"]
+    assert problem_of(wider)[0].feature_names == ["LIPID", "a", "acid", "b"]
+    assert problem_of(wider, features="row,b")[0].feature_names == ["b", "row"]
+    assert problem_of(wider, ignore="acid,a")[0].feature_names == ["LIPID", "b"]
 
 
 def test_text_and_missing_values(frame):
@@ -164,6 +165,10 @@ def test_intervals_over_splits_are_widened(frame):
         (lambda f: f.assign(user_id=f.index // 2), {}, "Add --item user_id"),
         (lambda f: f.assign(c=[f"t{n % 60}" for n in f.index]), {}, "60 different texts"),
         (lambda f: f.assign(c=f.a.mask(f.index == 1)), {"item": "c"}, "data row 2 has no item"),
+        (lambda f: f.assign(a=f.index.map("{},5".format)), {}, "data row 1 has '0,5'"),
+        (lambda f: f.assign(a=f.index.map("${}".format)), {}, "holds numbers, but data row 1"),
+        (lambda f: pd.concat([f.assign(exam=f.index)] * 2), {}, "Add --item exam"),
+        (lambda f: f.assign(y=f.y.mask(f.index == 4, "yes.")), {}, "only data row 5 has the class"),
         (lambda f: f.to_numpy(), {}, "Give a path, a DataFrame"),
     ],
 )
@@ -176,7 +181,7 @@ def test_file_formats_give_the_same_points(frame, tmp_path):
     frame = frame.assign(b=frame.b.mask(frame.index == 2), c=["r", "g"] * 40, d=frame.a > 1)
     frame.to_csv(tmp_path / "comma.csv")
     frame.to_csv(tmp_path / "excel.csv", sep=";", decimal=",", encoding="utf-8-sig", index=False)
-    frame.to_parquet(tmp_path / "t.parquet")
+    frame.iloc[:, ::-1].to_parquet(tmp_path / "t.parquet")
     frame.to_excel(tmp_path / "t.xlsx", index=False)
     expected = problem_of(frame)[0].points
     for path in tmp_path.iterdir():
