@@ -7,7 +7,6 @@ import signal
 import sys
 import traceback
 from importlib import import_module
-from importlib.util import find_spec
 from types import FrameType
 from typing import Annotated, NoReturn
 
@@ -53,12 +52,11 @@ def _boot(
 
 
 for _name in COMMANDS:
-    if find_spec(f"boot_cli.commands.{_name}"):
-        _command = getattr(import_module(f"boot_cli.commands.{_name}"), _name)
-        # Left to itself, Typer cuts this line short in the list of commands.
-        _summary = _command.__doc__ and _command.__doc__.splitlines()[0]
-        _register = app.command(_name.replace("_", "-"), cls=SectionedCommand, short_help=_summary)
-        _register(with_settings(_command))
+    _command = getattr(import_module(f"boot_cli.commands.{_name}"), _name)
+    # Left to itself, Typer cuts this line short in the list of commands.
+    _summary = _command.__doc__ and _command.__doc__.splitlines()[0]
+    _register = app.command(_name.replace("_", "-"), cls=SectionedCommand, short_help=_summary)
+    _register(with_settings(_command))
 
 
 def main() -> NoReturn:

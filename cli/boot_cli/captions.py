@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Sequence
 
 from boot.summary import Row, Summary
-from boot_cli.cells import counted
+from boot_cli.cells import counted, harmless
 from boot_config.analysis import CiSettings, DiffSettings
 
 MARK = "*"
@@ -54,10 +54,18 @@ def has_one_score(summary: Summary) -> bool:
     return len({(row.score, row.against) for row in summary.rows}) == 1
 
 
+def common_baseline(summary: Summary) -> str | None:
+    """The score that every pair of a `diff` is compared against, if there is one."""
+    first, *others = {row.against for row in summary.rows}
+    return None if others else first
+
+
 def title(summary: Summary) -> str:
     statistic = statistic_name(summary.settings)
     if has_one_score(summary):
         statistic = f"{score_name(summary.rows[0])}: {statistic}"
+    elif baseline := common_baseline(summary):
+        statistic = f"Each score − {baseline}: {statistic}"
     else:
         statistic = statistic[0].upper() + statistic[1:]
     return f"{statistic}, with {interval_name(summary.settings)}"
@@ -160,7 +168,7 @@ class _Names:
 
     def _name(self, row: Row) -> str:
         parts = [f"{key}={value}" for key, value in zip(self._columns, row.group, strict=True)]
-        return " ".join([*parts, score_name(row)] if self._with_score else parts)
+        return harmless(" ".join([*parts, score_name(row)] if self._with_score else parts))
 
 
 def _places(rows: Sequence[Row], names: _Names, all_methods: int) -> list[str]:

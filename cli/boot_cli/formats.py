@@ -13,7 +13,9 @@ from boot_cli.files import csv_bytes
 from boot_cli.grid import Column
 
 # An underscore inside a word is plain text in Markdown, and common in names.
-_MARKDOWN_SIGNS = re.compile(r"[\\`*\[\]<>|&~$]|(?<![^\W_])_|_(?![^\W_])|:(?=[\w+-]+:)")
+_MARKDOWN_SIGNS = re.compile(
+    r"[\\`*\[\]<>|&~$]|(?<![^\W_])_|_(?![^\W_])|:(?=[\w+-]+:)|^[#+-](?=[ #])"
+)
 _LATEX_SIGNS = str.maketrans(
     {
         **{sign: f"\\{sign}" for sign in "&%$#_{}"},
@@ -107,8 +109,10 @@ def _latex_text(text: str) -> str:
 
 
 def _latex_number(text: str) -> str:
+    if not re.search(r"\d|inf", text):
+        return text
     text = re.sub(r"e\+?(-?)0*(\d+)", r"\\times10^{\1\2}", text).replace("inf", r"\infty")
-    return f"${text}$" if text else ""
+    return f"${text}$"
 
 
 def _latex(columns: Sequence[Column], notes: Sequence[str]) -> str:

@@ -54,7 +54,7 @@ def span(widths: Sequence[int]) -> int:
 
 
 def wrap(text: str, width: int) -> list[str]:
-    """Break at spaces; in a word that is too long, at punctuation; failing that, anywhere."""
+    """Break at spaces and commas; in a word that is too long, at _ / or -, or else anywhere."""
     if "\n" in text:
         return [piece for line in text.split("\n") for piece in wrap(line, width)]
     if cell_len(text) <= width:
@@ -90,7 +90,7 @@ def grid_lines(
 
 
 def _words(text: str, width: int) -> Iterator[str]:
-    for word in re.findall("[^ ]* *", text):
+    for word in re.split(r"(?<= )(?! )|(?<=,)(?![ \d])", text):
         yield from [word] if cell_len(word.rstrip()) <= width else re.findall("[^_/-]*[_/-]*", word)
 
 

@@ -35,7 +35,9 @@ def report(
 
     with on_compile(tell_of_compiling), open_workers(settings.threads, settings.cluster) as workers:
         with terminal.progress_bar("Reading", output.quiet):
-            study = read_study(paths or None, settings, lazy=settings.cluster is not None)
+            # ROC bands go over the groups many times.
+            lazy = settings.cluster is not None and output.plot_kind != "roc"
+            study = read_study(paths or None, settings, lazy=lazy)
         refuse_overwriting_inputs(outputs, study.files)
         if output.plot and isinstance(study.groups, Sized):
             refuse_crowded_figure(output.plot_kind, len(study.groups), len(study.roles.scores))

@@ -6,14 +6,21 @@ from dataclasses import dataclass, replace
 from functools import cache
 
 from boot.summary import Row, Summary
-from boot_cli.captions import MARK, has_one_score, level_name, method_name, score_name
+from boot_cli.captions import (
+    MARK,
+    common_baseline,
+    has_one_score,
+    level_name,
+    method_name,
+    score_name,
+)
 from boot_cli.cells import decimals_to_show, number_text
 from boot_cli.grid import Column, span
 from boot_config.analysis import DiffSettings
 
 NO_INTERVAL = "none"
 _VERDICT_STYLES = {"higher": "bold blue", "lower": "bold magenta", "inconclusive": ""}
-_LONGEST_HEADER = 12
+_LONGEST_HEADER = 9
 
 
 @dataclass(frozen=True)
@@ -127,9 +134,10 @@ class _Table:
         headers = list(self._summary.roles.groups)
         cells = [list(row.group) for row in self._deciding]
         if not self._one_score:
-            headers.append("pair" if self._is_diff else "score")
+            as_pairs = self._is_diff and not common_baseline(self._summary)
+            headers.append("pair" if as_pairs else "score")
             for names, row in zip(cells, self._deciding, strict=True):
-                names.append(score_name(row))
+                names.append(score_name(row) if as_pairs else row.score)
         if merged and headers:
             headers, cells = [", ".join(headers)], [[", ".join(names)] for names in cells]
         return [
@@ -149,7 +157,7 @@ class _Table:
     def _numbers(self, rows: Sequence[Row], field: str, digits: int) -> list[str]:
         apart_from = self._margins if field in ("low", "high") else ()
         return [
-            "" if math.isnan(value) else number_text(value, max(digits, needed), apart_from)
+            "" if math.isnan(value) else number_text(value, _digits(digits, needed), apart_from)
             for value, needed in zip(
                 (getattr(row, field) for row in rows), self._needed_digits, strict=True
             )
@@ -159,11 +167,12 @@ class _Table:
         headers = {"estimate": "estimate"}
         if self._is_diff:
             first = self._deciding[0]
-            is_short = self._one_score and len(score_name(first)) <= _LONGEST_HEADER
+            pair, names = score_name(first), (first.score, str(first.against))
+            is_short = self._one_score and max(map(len, names)) <= _LONGEST_HEADER
             headers = {
-                "score_estimate": first.score if self._one_score else "first",
-                "against_estimate": str(first.against) if self._one_score else "second",
-                "estimate": score_name(first) if is_short else "diff.",
+                "score_estimate": names[0] if is_short else "first",
+                "against_estimate": names[1] if is_short else "second",
+                "estimate": pair if is_short and len(pair) <= _LONGEST_HEADER else "diff.",
             }
         return [
             Column(self._showable(header), self._numbers(self._deciding, field, digits), right=True)
@@ -196,7 +205,12 @@ class _Table:
         alpha = round(1 - self._summary.settings.level, 12)
         changed = {id(deciding) for deciding, _ in self._summary.changed_verdicts}
         shown = [rows if stacked else rows[:1] for rows in self._comparisons]
-        p_values = ["\n".join(_p_text(row.p, alpha) for row in rows) for rows in shown]
+        settings = self._summary.settings
+        # Beside simultaneous intervals, a p-value for one comparison alone would mislead.
+        field = "p_holm" if isinstance(settings, DiffSettings) and settings.simultaneous else "p"
+        p_values = [
+            "\n".join(_p_text(getattr(row, field), alpha) for row in rows) for rows in shown
+        ]
         verdicts = [
             "\n".join(row.verdict + MARK * (id(row) in changed) for row in rows) for rows in shown
         ]
@@ -205,20 +219,25 @@ class _Table:
             for row in self._deciding
         ]
         return (
-            Column("p", p_values, right=True),
+            Column(field, p_values, right=True),
             Column("verdict", verdicts, styles=None if stacked else styles),
         )
 
 
-def _needed_digits(comparisons: Sequence[Sequence[Row]]) -> list[int]:
+def _needed_digits(comparisons: Sequence[Sequence[Row]]) -> list[int | None]:
     """Decimals that show two digits of each comparison's widest interval's width."""
     digits = []
     for rows in comparisons:
         widths = [row.high - row.low for row in rows]
         # Below this share of the estimate, a width is the rounding error of a sum.
         widths = [width for width in widths if abs(rows[0].estimate) * 1e-12 < width < math.inf]
-        digits.append(min(decimals_to_show(max(widths)) + 1, 15) if widths else 0)
+        digits.append(min(decimals_to_show(max(widths)) + 1, 15) if widths else None)
     return digits
+
+
+def _digits(usual: int, needed: int | None) -> int:
+    """More decimals for a narrow interval, and fewer for one that is hundreds wide."""
+    return usual if needed is None else max(needed, min(usual, needed + 2), 0)
 
 
 def _p_text(p: float, alpha: float) -> str:

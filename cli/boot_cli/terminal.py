@@ -138,17 +138,16 @@ def progress_bar(description: str, quiet: bool = False) -> Iterator[Progress]:
 def _filled(line: str, indent: str) -> list[str]:
     """Break at spaces, so that numbers stay whole. A path stays whole however long it is."""
     room = width()
-    first, *words = [
-        piece
-        for word in line.split(" ")
-        for piece in ([word] if os.sep in word else wrap(word, room - len(indent)))
-    ]
-    lines = [first]
-    for word in words:
-        if word and lines[-1].strip() and cell_len(f"{lines[-1]} {word}") > room:
-            lines.append(indent + word)
+    lines: list[str] = []
+    for word in line.split(" "):
+        head, *rest = [word] if os.sep in word else wrap(word, room - len(indent))
+        if not lines:
+            lines.append(head)
+        elif head and lines[-1].strip() and cell_len(f"{lines[-1]} {head}") > room:
+            lines.append(indent + head)
         else:
-            lines[-1] += f" {word}"
+            lines[-1] += f" {head}"
+        lines += [indent + piece for piece in rest]
     return lines
 
 

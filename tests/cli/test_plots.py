@@ -91,3 +91,13 @@ def test_an_exact_histogram_weighs_each_value_by_its_probability():
     summary.rows[0].probabilities = np.array([0.2, 0.6, 0.2])
     bars = replicates_plot(summary).findobj(StepPatch)[0].get_data().values
     assert (bars[0], bars[-1]) == pytest.approx((0.25, 0.75))
+
+
+@pytest.mark.parametrize("plot", [forest_plot, replicates_plot, made_roc_plot])
+@pytest.mark.parametrize("groups", [[()], [("a long name " * 20,), ("b",)]])
+def test_nothing_falls_off_the_page(plot, groups):
+    pair = ("gradient_boosting_" * 4, "logistic_regression")
+    summary = made_summary(groups, ["g"] * len(groups[0]), [pair], method="all", average="runs")
+    figure = plot(summary)
+    FigureCanvasAgg(figure).draw()
+    assert all(figure.bbox_inches.contains(*corner) for corner in figure.get_tightbbox().corners())

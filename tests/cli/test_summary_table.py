@@ -58,6 +58,13 @@ def test_five_methods_sit_side_by_side_where_there_is_room(shown):
     assert len(body(shown(summary, 80))) == 30
 
 
+def test_a_common_baseline_is_named_once(shown):
+    text = shown(made_summary([()], [], [("a", "old"), ("b", "old")], simultaneous=True))
+    assert text.startswith("Each score − old: difference in AUC, with simultaneous 95% intervals")
+    assert [line.split()[0] for line in body(text)] == ["a", "b"]
+    assert "p_holm" in text
+
+
 def test_a_changed_verdict_is_marked_and_listed(shown):
     def ends(place, method):
         return (0.01, 0.05) if (place, method) == (1, "two-level") else (-0.01, 0.07)
@@ -77,6 +84,7 @@ def test_a_changed_verdict_is_marked_and_listed(shown):
         ((0.9, 0.99998), "[0.9000, 0.99998]"),
         ((0.80012, 0.80018), "[0.800120, 0.800180]"),
         ((-0.01999, 0.3), "[-0.01999, 0.3000]"),
+        ((2981868.751, 3016850.662), "[2981869, 3016851]"),
         ((math.nan, math.nan), "none"),
     ],
 )

@@ -21,6 +21,8 @@ def roc_plot(summary: Summary, panels: Sequence[Panel]) -> Figure:
     scores = list(dict.fromkeys(curve.score for panel in panels for curve in panel.curves))
     titles = [_title(summary, panel) for panel in panels]
     figure, all_axes, room = panel_grid(titles, aspect=1, share=True)
+    # The plain constrained layout lets square axes push their labels off the page.
+    figure.set_layout_engine("compressed")
     for axes, panel in zip(all_axes, panels, strict=True):
         _draw_panel(axes, panel, scores, ticks=6 if room > 1.9 else 3)
     if len(panels) == 1:
@@ -36,7 +38,7 @@ def roc_plot(summary: Summary, panels: Sequence[Panel]) -> Figure:
         )
         for place, score in enumerate(scores)
     }
-    kind = "Mean of the runs' curves" if summary.settings.average == "runs" else "Pooled curves"
+    kind = "Mean curves" if summary.settings.average == "runs" else "Pooled curves"
     bands = f"pointwise {level_name(summary.settings)} bands, {method_name(summary.rows[0])}"
     add_legend(figure, entries, f"{kind}; {bands}")
     return figure
