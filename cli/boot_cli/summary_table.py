@@ -67,7 +67,7 @@ def terminal_columns(
 def paper_columns(summary: Summary) -> list[Column]:
     """The columns for Markdown or LaTeX, with a row per method where there are more than two."""
     # Line breaks in names must not be taken for those between methods.
-    table = _Table(summary, lambda text: text.replace("\n", r"\n"), aligned=False)
+    table = _Table(summary, lambda text: text.replace("\n", r"\n"), on_paper=True)
     methods = len(summary.settings.method)
     height = methods if methods > 2 else 1
     return [
@@ -87,11 +87,11 @@ class _Table:
     """Builds each column once, however many layouts are tried."""
 
     def __init__(
-        self, summary: Summary, showable: Callable[[str], str], *, aligned: bool = True
+        self, summary: Summary, showable: Callable[[str], str], *, on_paper: bool = False
     ) -> None:
         self._summary = summary
         self._showable = showable
-        self._aligned = aligned
+        self._on_paper = on_paper
         self._comparisons = summary.comparisons
         self._deciding = [rows[0] for rows in self._comparisons]
         self._is_diff = summary.command == "diff"
@@ -168,12 +168,12 @@ class _Table:
         if self._is_diff:
             first = self._deciding[0]
             pair, names = score_name(first), (first.score, str(first.against))
-            is_short = self._one_score and max(map(len, names)) <= _LONGEST_HEADER
-            headers = {
-                "score_estimate": names[0] if is_short else "first",
-                "against_estimate": names[1] if is_short else "second",
-                "estimate": pair if is_short and len(pair) <= _LONGEST_HEADER else "diff.",
-            }
+            fit = self._on_paper or max(map(len, names)) <= _LONGEST_HEADER
+            if not (self._one_score and fit):
+                names = ("first", "second")
+            if not self._one_score or len(pair) > _LONGEST_HEADER:
+                pair = "difference" if self._on_paper else "diff."
+            headers = {"score_estimate": names[0], "against_estimate": names[1], "estimate": pair}
         return [
             Column(self._showable(header), self._numbers(self._deciding, field, digits), right=True)
             for field, header in headers.items()
@@ -195,7 +195,7 @@ class _Table:
         ]
 
     def _lined_up(self, ends: list[list[str]], stacked: bool) -> list[list[str]]:
-        widths = [max(map(len, texts)) * self._aligned for texts in ends]
+        widths = [0 if self._on_paper else max(map(len, texts)) for texts in ends]
         return [
             [text.rjust(max(widths) if stacked else width) for text in texts]
             for texts, width in zip(ends, widths, strict=True)

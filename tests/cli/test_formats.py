@@ -74,3 +74,9 @@ def test_latex_compiles_without_any_package(tmp_path, capsys):
 def test_latex_sets_numbers_as_mathematics():
     text = render({"x": [-0.5, 2e-9, math.inf]}, "latex")
     assert all(cell in text for cell in ("$-0.5000$", r"$2.00\times10^{-9}$", r"$\infty$"))
+
+
+def test_a_table_for_a_paper_names_both_scores_however_long(capsys):
+    show_summary(made_summary([()], [], [("dnn", "cardiology_residents")]), "markdown")
+    headers = capsys.readouterr().out.splitlines()[0].replace("|", " ").split()
+    assert headers[:3] == ["dnn", "cardiology_residents", "difference"]
