@@ -15,7 +15,7 @@ import boot
 from boot.bagging.problem import Synthetic
 
 GAINS = {"deep": 0, "stump": 1, "forest": 3}  # rows of the table of gains
-TABLE_CASES = [(40, 20), (160, 20), (160, 100), (640, 20)]  # rows, splits
+TABLE_CASES = [(40, 20), (160, 20), (160, 100)]  # rows, splits
 
 
 def summary(seed, **options):

@@ -1,6 +1,7 @@
 """The sentences that explain an experiment. Each is chosen by the numbers that it quotes."""
 
 import math
+from itertools import pairwise
 
 import numpy as np
 
@@ -26,7 +27,11 @@ def explain(results: Results) -> dict[str, list[str]]:
             *_against_guessing(results),
         ],
         "variance": [_floor(results), *_two_correlations(results), _forest(results)],
-        "gains": [*(_verdict(gain) for gain in _deciding_gains(results)), *_moral(results)],
+        "gains": [
+            *(_verdict(gain) for gain in _deciding_gains(results)),
+            *_more_trees(results),
+            *_moral(results),
+        ],
     }
 
 
@@ -53,7 +58,10 @@ def _last_step(results: Results) -> str:
         return f"{start}, the number of right test points stays the same."
     change = f"{abs(net):,} {'more' if net > 0 else 'fewer'} of {tested:,} test points"
     if step.verdict in ("higher", "lower"):
-        reading = f"more than the choice of test points explains, on this one {results.set_noun}"
+        reading = (
+            "which is beyond chance in the test points, but may be luck in these resamples. "
+            f"--trees {step.against.trees},{step.model.trees} tests it on every {results.set_noun}"
+        )
     else:
         reading = "which is within chance, and no trend"
     return f"{start}, {change} come{'s' if abs(net) == 1 else ''} out right, {reading}."
@@ -169,6 +177,18 @@ def _verdict(gain: Gain) -> str:
     if math.isnan(gain.low) or gain.low == gain.high:
         return f"{neither}."
     return f"{neither}: anything from {gain.low:+.2f} to {gain.high:+.2f} points fits."
+
+
+def _more_trees(results: Results) -> list[str]:
+    sentences = []
+    for smaller, larger in pairwise(results.experiment.settings.trees):
+        gain = results.gain(Model("deep", larger), Model("deep", smaller))
+        effects = {"higher": "adds", "lower": "costs"}
+        effect = "makes no clear difference"
+        if gain.verdict in effects:
+            effect = f"{effects[gain.verdict]} {abs(gain.gain):.2f} points"
+        sentences.append(f"Going from {smaller:,} to {larger:,} deep trees {effect}.")
+    return sentences
 
 
 def _moral(results: Results) -> list[str]:

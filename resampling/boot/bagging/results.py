@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 
 import numpy as np
 import pandas as pd
@@ -22,7 +23,8 @@ class Results:
     experiment: Experiment
     trials: Sequence[Trial]
     laws: Mapping[str, Law]
-    # Over all training sets: bagged against single, and the forest against bagged deep trees.
+    # Over all training sets: bagged against single, each size against the one before, and the
+    # forest against bagged deep trees.
     gains: Sequence[Gain]
     # On the first training set alone: each learner's largest ensemble against the one before.
     last_steps: Sequence[Gain]
@@ -63,6 +65,11 @@ def measure(experiment: Experiment, progress: Progress | None = None) -> Results
         for name in names
     }
     pairs = [(Model(name, size), Model(name, SINGLE)) for name in names for size in settings.trees]
+    pairs += [
+        (Model(name, larger), Model(name, smaller))
+        for name in names
+        for smaller, larger in pairwise(settings.trees)
+    ]
     pairs.append((Model("forest", experiment.trees), Model("deep", experiment.trees)))
     deep, _, forest = experiment.learners
     identical = pairs[-1:] if forest.features_per_split == deep.features_per_split else []

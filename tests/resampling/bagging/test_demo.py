@@ -36,6 +36,13 @@ def test_bagged_stumps_gain_on_a_diagonal():
     assert "Bagging helps stumps" in text(report.findings)
 
 
+def test_sizes_are_compared_over_all_sets():
+    report = boot.bagging_demo(trees=[2, 30])
+    mean = report.stability.set_index(["learner", "trees"])["mean"]
+    gain = mean["deep", 30] - mean["deep", 2]
+    assert f"Going from 2 to 30 deep trees adds {gain:.2f} points." in report.findings["gains"]
+
+
 def test_the_tables_agree_with_one_another(report):
     by_model = report.sets.groupby(["learner", "trees"], sort=False)["test"]
     expected = by_model.agg(["mean", "std", "min", "max"]).to_numpy()
