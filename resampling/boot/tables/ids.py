@@ -11,6 +11,7 @@ import pyarrow.compute as pc
 from boot.arrays import Codes, Flags
 from boot.tables.arrow import Integers, from_numpy, from_texts, is_text, matches, to_numpy
 from boot.tables.keys import renumber
+from boot.tables.ordering import id_order
 from boot.tables.words import PADDING, natural_key
 
 # pandas writes the integer 7 as 7.0 once its column has had a gap.
@@ -169,13 +170,8 @@ def _in_order(codes: Codes, distinct: pa.Array) -> Ids:
         texts = pc.utf8_normalize(texts, "NFC")
     if pc.any(pc.ends_with(texts, ".0")).as_py() and matches(texts, _WHOLE_WITH_POINT).any():
         texts = pc.replace_substring_regex(texts, _WHOLE_WITH_POINT, r"\1")
-    lengths = to_numpy(pc.utf8_length(texts))
-    steps = np.diff(lengths)
-    if ((steps > 0) | ((steps == 0) & to_numpy(pc.less(texts[:-1], texts[1:])))).all():
+    if (order := id_order(texts)) is None:
         return Ids(codes, texts)
-    # UTF-8 bytes sort as their code points do.
-    order = to_numpy(pc.sort_indices(texts)).view(np.int64)
-    order = order[np.argsort(lengths[order], kind="stable")]
     texts = texts.take(from_numpy(order))
     first = np.concatenate([[True], to_numpy(pc.not_equal(texts[1:], texts[:-1]))])
     rank = np.empty(len(order), np.int32)

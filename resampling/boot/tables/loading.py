@@ -1,32 +1,22 @@
 """Read the needed columns of some tables, and keep the rows that --where asks for."""
 
-import math
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
-from itertools import groupby
 
 import numpy as np
 import pyarrow as pa
 
 from boot.arrays import Flags, Floats
-from boot.tables.arrow import blank, from_numpy, from_texts, release_memory
+from boot.tables.arrow import blank, from_numpy, release_memory
+from boot.tables.blocks import Block, read_blocks
 from boot.tables.ids import Ids, ids_of, ids_of_texts, joined
 from boot.tables.numbers import CellError, numbers_of, refuse_false_ties
 from boot.tables.rows import Rows
-from boot.tables.source import Source, refuse_too_many_rows
+from boot.tables.source import Source
 from boot.tables.values import matching
-from boot.tables.words import fold, is_number, listed, quoted
-from boot_config.errors import InputError, suggestion
+from boot.tables.words import quoted
+from boot_config.errors import InputError
 
 LARGE_ROWS = 500_000
-
-
-@dataclass(frozen=True)
-class _Block:
-    """Neighbouring tables that store their columns alike, so that they are converted at once."""
-
-    columns: dict[str, pa.ChunkedArray]
-    decimal_comma: bool
 
 
 def load_rows(
@@ -39,7 +29,7 @@ def load_rows(
     texts = list(dict.fromkeys((*texts, *where)))
     in_paths = [name for name in texts if name not in numbers and is_in_every_path(sources, name)]
     stored = [name for name in dict.fromkeys((*texts, *numbers)) if name not in in_paths]
-    blocks, sizes = _read_blocks(sources, stored, [n for n in numbers if n not in texts], in_paths)
+    blocks, sizes = read_blocks(sources, stored, [n for n in numbers if n not in texts], in_paths)
     rows = Rows(sources, np.cumsum([0, *sizes]))
     large = len(rows) > LARGE_ROWS
     for name in texts:
@@ -73,85 +63,7 @@ def path_ids(sources: Sequence[Source], column: str) -> Ids:
     return ids_of_texts([source.constant(column) or "" for source in sources])
 
 
-def _read_blocks(
-    sources: Sequence[Source],
-    stored: Sequence[str],
-    numeric: Sequence[str],
-    in_paths: Sequence[str],
-) -> tuple[list[_Block], list[int]]:
-    tables, total = [], 0
-    # For each header: where the stored columns are, the numeric ones, and those the path repeats.
-    plans: dict[tuple[str, ...], tuple[list[int | None], list[int], dict[str, int]]] = {}
-    for source in sources:
-        if source.columns not in plans:
-            found = {name: source.position(name) for name in (*stored, *in_paths)}
-            # One file's `d` is not also another file's `D`.
-            found |= {
-                name: None
-                for name, at in found.items()
-                if at is not None and source.columns[at] != name and source.columns[at] in found
-            }
-            plans[source.columns] = (
-                [found[name] for name in stored],
-                [position for name in numeric if (position := found[name]) is not None],
-                {name: position for name in in_paths if (position := found[name]) is not None},
-            )
-        tables.append(_read_table(source, stored, *plans[source.columns]))
-        refuse_too_many_rows(total := total + len(tables[-1]), "The study")
-    blocks = []
-    alike = groupby(zip(tables, sources, strict=True), lambda p: (p[0].schema, p[1].decimal_comma))
-    for (_, comma), members in alike:
-        table = pa.concat_tables([table for table, _ in members])
-        if len(table):
-            blocks.append(_Block(dict(zip(stored, table.columns, strict=True)), comma))
-    return blocks, [len(table) for table in tables]
-
-
-def _read_table(
-    source: Source,
-    stored: Sequence[str],
-    positions: Sequence[int | None],
-    numeric: Sequence[int],
-    repeated: Mapping[str, int],
-) -> pa.Table:
-    present = [position for position in positions if position is not None]
-    for name, position in zip(stored, positions, strict=True):
-        if position is None and (source.constant(name) is None or not present):
-            raise InputError(
-                f"{source.name} has no column {quoted(name)}, which other tables have."
-                f"{suggestion(name, source.columns)} Its columns are {listed(source.columns)}. "
-                "Add the column, or leave the file out."
-            )
-    table = source.read([*present, *repeated.values()], numeric)
-    for index, name in reversed(list(enumerate(repeated, len(present)))):
-        _refuse_contradiction(source, name, table.column(index))
-        table = table.remove_column(index)
-    if len(present) < len(positions):
-        for index, name in enumerate(stored):
-            if positions[index] is None:
-                cells = pa.repeat(from_texts([source.constant(name) or ""])[0], len(table))
-                table = table.add_column(index, name, cells)
-    return table
-
-
-def _refuse_contradiction(source: Source, column: str, cells: pa.ChunkedArray) -> None:
-    """A file may repeat what its path says, but not say otherwise."""
-    in_path = source.constant(column) or ""
-    for value in cells.unique().to_pylist():
-        text = "" if value is None else str(value)
-        numbers = [each.replace(",", ".") for each in (text, in_path) if is_number(each)]
-        if fold(text) in ("", fold(in_path)) or (
-            len(numbers) == 2 and math.isclose(*map(float, numbers), rel_tol=1e-7)
-        ):
-            continue
-        raise InputError(
-            f"{source.place(cells.to_pylist().index(value))}, column {quoted(column)}: "
-            f"{quoted(text)} contradicts the file's path, which says {quoted(in_path)}. "
-            "Correct one of them."
-        )
-
-
-def _ids(rows: Rows, blocks: Sequence[_Block], name: str, keep: bool) -> Ids:
+def _ids(rows: Rows, blocks: Sequence[Block], name: str, keep: bool) -> Ids:
     parts = []
     for block in blocks:
         cells = block.columns[name] if keep else block.columns.pop(name)
@@ -162,7 +74,7 @@ def _ids(rows: Rows, blocks: Sequence[_Block], name: str, keep: bool) -> Ids:
     return joined(parts) if parts else ids_of_texts([])
 
 
-def _numbers(rows: Rows, blocks: Sequence[_Block], name: str, kept: Flags | None) -> Floats:
+def _numbers(rows: Rows, blocks: Sequence[Block], name: str, kept: Flags | None) -> Floats:
     columns, parts = [], [np.empty(0)]
     start = done = 0
     try:
@@ -192,7 +104,7 @@ def _wrong_type(rows: Rows, row: int, name: str, cells: pa.ChunkedArray) -> Inpu
     )
 
 
-def _blank_rows(rows: Rows, blocks: Sequence[_Block], texts: Sequence[str]) -> Flags | None:
+def _blank_rows(rows: Rows, blocks: Sequence[Block], texts: Sequence[str]) -> Flags | None:
     """Rows with nothing in any column, needed or not; None if there are none."""
     if not blocks or not all(rows.ids[name].has_empty for name in texts):
         return None

@@ -12,7 +12,7 @@ from boot.tables.delimited import open_delimited
 from boot.tables.files import FORMATS, Format, candidates, is_result_header, split_suffix
 from boot.tables.json_lines import open_json
 from boot.tables.source import Hints, Source, unreadable
-from boot.tables.words import fold, listed
+from boot.tables.words import fold, listed_files
 from boot.tables.workbook import open_workbook
 from boot_config.errors import InputError
 
@@ -54,16 +54,15 @@ def open_files(paths: list[Path], hints: Hints, parsed: Cache | None) -> Found:
         elif named:
             raise InputError(f"{path} is a result that boot wrote. Name the score tables instead.")
     if unread:
-        found.notes.append(f"Passed over {listed(unread, 3)}: not named as {_FORMAT_NAMES}.")
+        found.notes.append(f"Passed over {listed_files(unread)}: not named as {_FORMAT_NAMES}.")
     if not found.sources:
         raise InputError(
-            f"No score tables in {', '.join(map(str, paths))}. Put {_FORMAT_NAMES} files there, "
+            f"No score tables in {listed_files(paths)}. Put {_FORMAT_NAMES} files there, "
             "name another path, or try synthetic data with 'boot example'."
             + "".join(f" {note}" for note in found.notes)
         )
-    if titled := [source for source in found.sources if source.title_lines]:
-        more = f" and {len(titled) - 1:,} more" if len(titled) > 1 else ""
-        found.notes.append(f"Passed over the text above the header of {titled[0].name}{more}.")
+    if titled := [source.name for source in found.sources if source.title_lines]:
+        found.notes.append(f"Passed over the text above the header of {listed_files(titled)}.")
     return found
 
 

@@ -78,7 +78,7 @@ def unpacks_too_far(path: Path) -> InputError:
 
 
 def unreadable(path: Path, error: Exception) -> InputError:
-    if isinstance(error, OSError) and error.errno and isinstance(error, PermissionError):
+    if isinstance(error, PermissionError):
         return InputError(f"{path} cannot be read: permission denied. Check who may read it.")
     cause = str(error).strip().partition("\n")[0].rstrip(".") or type(error).__name__
     return InputError(

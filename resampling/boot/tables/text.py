@@ -14,6 +14,7 @@ from typing import IO, Any
 
 import pyarrow as pa
 
+from boot.tables.files import PACKED
 from boot.tables.source import most_unpacked, unpacks_too_far, unreadable
 from boot_config import columns
 from boot_config.errors import InputError
@@ -29,7 +30,7 @@ def _open_zipped(path: Path) -> IO[bytes]:
         return archive.open(names[0])
 
 
-UNPACKERS: dict[str, Callable[[Path], Any]] = {
+_UNPACKERS: dict[str, Callable[[Path], Any]] = {
     ".gz": gzip.open,
     ".bz2": bz2.open,
     ".xz": lzma.open,
@@ -49,7 +50,9 @@ def read_utf8(path: Path, encoding: str | None, most: int | None = None) -> byte
         decoder = codecs.getincrementaldecoder(codec)()
         return decoder.decode(raw, final=most is None or len(raw) < most).encode()
     except UnicodeError as error:
-        before = raw[: getattr(error, "start", 0)].decode(codec, "ignore")
+        # Counted from the end, as a codec may have dropped the byte-order mark.
+        rest = len(error.object) - error.start if isinstance(error, UnicodeDecodeError) else 0
+        before = raw[: len(raw) - rest].decode(codec, "ignore")
         raise InputError(
             f"{path}, line {before.count(chr(10)) + 1:,}: this is not {codec.upper()} text. Name "
             "the file's encoding, as in --encoding cp1252 or --encoding gb18030, or save it as "
@@ -64,7 +67,7 @@ def codec_of(start: bytes, encoding: str | None) -> str:
 
 
 def is_packed(path: Path) -> bool:
-    return path.suffix.lower() in UNPACKERS
+    return str(path).lower().endswith(PACKED)
 
 
 def refuse_too_long(path: Path, size: int) -> None:
@@ -83,7 +86,7 @@ def _read_bytes(path: Path, most: int | None) -> bytes:
                 return file.readall() if most is None or size < most else file.read(most)
         blocks: list[bytes] = []
         size, allowed = 0, most_unpacked(path)
-        with UNPACKERS[path.suffix.lower()](path) as stream:
+        with _UNPACKERS[path.suffix.lower()](path) as stream:
             while (most is None or size < most) and (block := stream.read(most or BLOCK)):
                 if (size := size + len(block)) > allowed:
                     raise unpacks_too_far(path)

@@ -18,7 +18,7 @@ from boot.tables.labels import positive_names
 from boot.tables.roles import Assignment
 from boot.tables.rows import Rows
 from boot.tables.values import matching, refuse_absent
-from boot.tables.words import listed, natural_key, quoted
+from boot.tables.words import listed, listed_files, natural_key, quoted
 from boot_config import columns
 from boot_config.errors import InputError, suggestion
 from boot_config.tables import TableSettings
@@ -95,7 +95,7 @@ def _survey(
     if not total:
         raise InputError(f"{rows.sources[0].name} has a header but no rows. Write it again.")
     if without_rows:
-        notes.append(f"No rows in {listed(sorted(without_rows), 3)}.")
+        notes.append(f"No rows in {listed_files(sorted(without_rows))}.")
     return {name: _distinct(values) for name, values in seen.items()}
 
 

@@ -1,7 +1,7 @@
 """Compare names as people mean them, and quote them in messages."""
 
 import unicodedata
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from functools import lru_cache
 
 from boot_config.errors import InputError
@@ -10,6 +10,7 @@ from boot_config.errors import InputError
 PADDING = " \t\n\r\v\f\0\u00a0\u2007\u2009\u200b\u202f\u3000\ufeff"
 _LONGEST_QUOTE = 60
 _LONGEST_LIST = 12
+_LISTED_FILES = 3
 
 
 def tidy(name: str) -> str:
@@ -53,6 +54,11 @@ def listed(values: Iterable[object], most: int = _LONGEST_LIST) -> str:
     every = list(values)
     rest = f" and {len(every) - most:,} more" if len(every) > most else ""
     return ", ".join(map(quoted, every[:most])) + rest
+
+
+def listed_files(paths: Sequence[object]) -> str:
+    rest = f" and {len(paths) - _LISTED_FILES:,} more" if len(paths) > _LISTED_FILES else ""
+    return ", ".join(map(str, paths[:_LISTED_FILES])) + rest
 
 
 def is_number(text: str) -> bool:

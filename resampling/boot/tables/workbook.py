@@ -55,7 +55,7 @@ def _data_sheet(path: Path, hints: Hints) -> _Sheet:
         with path.open("rb") as file:
             book = CalamineWorkbook.from_filelike(file)
         for name in book.sheet_names:
-            cells = book.get_sheet_by_name(name)
+            cells = book.get_sheet_by_name(name, load_merged_cells=False)
             if cells.height:
                 rows = cells.to_python(skip_empty_area=False)
                 top = [list(map(_spell, row)) for row in rows[: columns.MAX_TITLE_LINES + 10]]
