@@ -26,11 +26,11 @@ MAX_STUDIES = 1_000_000
 MAX_ROWS = 10_000_000
 MAX_LEVELS = 100
 
-NORMAL_RUNS = (10, 12, 25, 99)
-NORMAL_INTERVALS = ("percentile", "expanded")
-NORMAL_RESAMPLES = 1000
-
 Rule = Literal["percentile", "basic", "bca", "expanded"]
+
+NORMAL_RUNS = (10, 12, 25, 99)
+NORMAL_INTERVALS: tuple[Rule, ...] = ("percentile", "expanded")
+NORMAL_RESAMPLES = 1000
 
 
 def _within(low: float, high: float) -> AfterValidator:
@@ -155,7 +155,8 @@ class CoverageSettings(ClusterSettings, RandomSettings, PilotSettings, DesignSet
     def changed(self, *classes: type[Settings]) -> list[str]:
         """Those of these classes' options that were given."""
         names = [name for each in classes for name in each.model_fields]
-        return [name for name in names if name in self.model_fields_set]
+        given = [name for name in names if name in self.model_fields_set]
+        return [name for name in given if getattr(self, name) not in ((), None)]
 
     @property
     def is_normal_mean(self) -> bool:

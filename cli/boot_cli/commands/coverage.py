@@ -18,7 +18,7 @@ def coverage(*, settings: CoverageSettings, output: OutputSettings) -> None:
     \b
     boot coverage
     boot coverage --runs 5,10 --items 100 --labels redrawn
-    boot coverage --like outputs/phase05/draws --where platform=alpha --where n_ref=25
+    boot coverage --like outputs/phase05/draws --where n_ref=25
     """
     from boot.simulation.experiment import read_like, run_experiment
     from boot_cli.files import refuse_overwriting_inputs

@@ -26,7 +26,7 @@ A study of this size misses them by chance, and so does about one 95% interval i
 """
 
 Folder = Annotated[
-    Path, typer.Argument(metavar="[DIR]", help="Where the tables go. It must hold none yet.")
+    Path, typer.Argument(metavar="DIR", help="Where the tables go. It must hold none yet.")
 ]
 
 
@@ -35,12 +35,13 @@ def example(folder: Folder = defaults.DRAWS_FOLDER) -> None:
     import pandas as pd
 
     from boot.simulation.example import ATTACKED_SHARE, ITEMS, RUNS, TRUE_AUC, example_draws
+    from boot.tables import find_files
     from boot_cli.files import csv_bytes, refuse_overwriting_inputs, write_together
     from boot_cli.formats import render
     from boot_cli.terminal import say, show_table
 
     argument = "" if folder == defaults.DRAWS_FOLDER else f" {shlex.quote(str(folder))}"
-    if _holds_tables(folder):
+    if folder.is_dir() and find_files([folder]):
         raise InputError(
             f"{folder} already holds tables, and synthetic ones must not mix with them. "
             f"Analyse them with `boot diff{argument}`, or name a new folder: boot example DIR"
@@ -67,12 +68,3 @@ def example(folder: Folder = defaults.DRAWS_FOLDER) -> None:
     say(f"Wrote {len(tables)} synthetic draw tables and a README to {folder}")
     show_table(truth, title="True AUCs, over new runs and new items", digits=2)
     say(f"Next: boot diff{argument}")
-
-
-def _holds_tables(folder: Path) -> bool:
-    from boot.tables import find_files
-
-    try:
-        return folder.is_dir() and bool(find_files([folder]))
-    except InputError:
-        return False

@@ -12,13 +12,17 @@ from boot_cli.terminal import say
 _WAYS = {
     "more-runs": "more runs alone",
     "more-items": "more items alone",
-    "both": "more of both",
-    "cautious": "to allow for chance in these variances",
+    "fewest-rows": "with the fewest rows",
+    "cautious": "allowing for chance in these variances",
 }
 
 
-def outlook_name(outlook: Outlook) -> str:
-    return ", ".join([*outlook.observed.group, score_name(outlook.observed)])
+def _name(report: PowerReport, outlook: Outlook) -> str:
+    row = outlook.observed
+    group = [
+        f"{c}={value}" for c, value in zip(report.summary.roles.groups, row.group, strict=True)
+    ]
+    return f"{score_name(row)} for {' '.join(group)}" if group else score_name(row)
 
 
 def show_power(report: PowerReport) -> None:
@@ -35,7 +39,7 @@ def show_power(report: PowerReport) -> None:
     say(f"Each cell below: the interval's width / the smallest {what} detected at {power}.")
     for outlook in report.outlooks:
         if outlook.shape:
-            _show_sizes(outlook)
+            _show_sizes(_name(report, outlook), outlook)
             if settings.detect:
                 _show_plans(outlook, settings.detect, power)
 
@@ -45,7 +49,7 @@ def power_notes(report: PowerReport) -> list[str]:
     about: dict[str, list[str]] = {}
     for outlook in report.outlooks:
         for note in outlook.notes:
-            about.setdefault(note, []).append(outlook_name(outlook))
+            about.setdefault(note, []).append(_name(report, outlook))
     return [
         *report.summary.notes,
         *(
@@ -79,7 +83,7 @@ def _show_shares(report: PowerReport) -> None:
     )
 
 
-def _show_sizes(outlook: Outlook) -> None:
+def _show_sizes(title: str, outlook: Outlook) -> None:
     grid = outlook.grid
     digits = _digits([each.detectable for each in grid])
     cells: dict[str, list[str]] = {}
@@ -87,7 +91,7 @@ def _show_sizes(outlook: Outlook) -> None:
         text = f"{number_text(each.width, digits)} / {number_text(each.detectable, digits)}"
         cells.setdefault(items_text(outlook, each), []).append(text)
     runs = [f"{count:,}" for count in dict.fromkeys(each.runs for each in grid)]
-    show_grid(outlook_name(outlook), [("runs", runs)], cells)
+    show_grid(title, [("runs", runs)], cells)
 
 
 def _digits(values: Sequence[float]) -> int:

@@ -52,7 +52,9 @@ def coverage_plot(report: CoverageReport, *, is_normal_mean: bool) -> Figure:
         entries = {n: Line2D([], [], **style) for n, style in zip(names, styles, strict=True)}
     entries[f"stated level, {level_name(report.analysis)}"] = Line2D([], [], color="black", lw=0.7)
     subject = "Mean of normal runs" if is_normal_mean else statistic_name(report.analysis)
-    title = f"{first[0].studies:,} simulated studies a point, ± {_ERROR_BAR} standard errors"
+    title = f"{first[0].studies:,} studies a point, ± {_ERROR_BAR} SE"
+    if groups := first[0].scenario.key:
+        title += f"; by {', '.join(groups)}"
     add_legend(figure, entries, f"{subject[0].upper()}{subject[1:]}: {title}")
     return figure
 
@@ -64,8 +66,10 @@ def _styles(case: Case) -> list[Style]:
     for place, row in enumerate(case):
         earlier = sum(other.method == row.method for other in case[:place])
         colour, marker = method_style(row.method)
-        if earlier:
-            colour, marker = COLOURS[-earlier] if is_one_method else colour, MARKERS[-earlier]
+        if is_one_method and len(case) > 1:
+            colour, marker = COLOURS[place], MARKERS[place]
+        elif earlier:
+            marker = MARKERS[(MARKERS.index(marker) + earlier - 1) % len(MARKERS)]
         face = "white" if earlier else colour
         styles.append(
             {"color": colour, "marker": marker, "mfc": face, "ls": DASHES[earlier], "ms": 3.2}
@@ -95,9 +99,11 @@ def _against_runs(report: CoverageReport, styles: Sequence[Style], is_normal_mea
     limits = _limits(report)
     for axes, cases in zip(panels, by_panel.values(), strict=True):
         runs = [case[0].runs for case in cases]
-        for rows, style in zip(zip(*cases, strict=True), styles, strict=True):
+        for rank, rows in enumerate(zip(*cases, strict=True)):
+            # A little apart, or the error bars would hide each other.
+            nudge = (runs[-1] / runs[0]) ** (0.012 * (rank - (len(styles) - 1) / 2))
             coverage, reach = _percentages(rows)
-            axes.errorbar(runs, coverage, reach, lw=1, elinewidth=0.7, **style)
+            axes.errorbar(np.multiply(runs, nudge), coverage, reach, elinewidth=0.7, **styles[rank])
         axes.axhline(100 * report.analysis.level, color="black", lw=0.7, zorder=1)
         axes.set_ylim(limits)
         axes.yaxis.set_major_locator(MaxNLocator(6, steps=[1, 2, 5, 10]))
@@ -125,7 +131,8 @@ def _side_by_side(report: CoverageReport, names: Sequence[str], styles: Sequence
     room = (width - CHARACTER_WIDTH * max(map(len, labels), default=0)) / len(subjects)
 
     figure = new_figure(width, step * len(labels) + 0.85)
-    panels = figure.subplots(1, len(subjects), sharex=True, sharey=True, squeeze=False)[0]
+    apart = {"wspace": 0.08}
+    panels = figure.subplots(1, len(subjects), sharey=True, squeeze=False, gridspec_kw=apart)[0]
     for case in report.cases:
         axes = panels[subjects.index(case[0].subject)]
         for rank, (row, style) in enumerate(zip(case, styles, strict=True)):

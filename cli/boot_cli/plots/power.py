@@ -48,6 +48,7 @@ def power_plot(report: PowerReport) -> Figure:
         entries[f"target {settings.detect:g}"] = Line2D([], [], color=GREY, ls="--", lw=0.8)
 
     subject = f"{score_name(summary.rows[0])}: " if has_one_score(summary) else ""
+    named = f"; by {', '.join(summary.roles.groups)}" if summary.roles.groups else ""
     what = "difference" if summary.command == "diff" else "distance"
     figure.supxlabel("Items" if by_items else "Runs")
     figure.supylabel(fitted(f"Smallest detectable {what}", figure.get_figheight()))
@@ -55,7 +56,7 @@ def power_plot(report: PowerReport) -> Figure:
         figure,
         entries,
         f"{subject}{statistic_name(summary.settings)}; {level_name(summary.settings)} interval, "
-        f"{settings.power * 100:g}% power",
+        f"{settings.power * 100:g}% power{named}",
     )
     return figure
 

@@ -21,8 +21,8 @@ _NOTES: dict[Shape, list[str]] = {
     "one-run": ["one run: how runs differ is unknown, so all figures hold for this run alone"],
     "one-value": ["one item or one row a run: only the number of runs can vary"],
 }
-# With fewer, a variance is too often off by a factor of two or more.
-_FEW_RUNS = 5
+# With fewer runs, their variance is more than halved by chance in one study of six or so.
+_FEW_RUNS = 8
 
 
 @dataclass(frozen=True)
@@ -112,7 +112,7 @@ def _outlook(row: Row, group: Group, settings: PowerSettings) -> Outlook:
 
     notes = list(_NOTES[pilot.shape])
     if 1 < pilot.runs < _FEW_RUNS:
-        notes.append(f"{pilot.runs} runs say little about how runs differ: the figures are rough")
+        notes.append(f"{pilot.runs} runs say little about how runs differ: plan with room to spare")
     if {0, 1} & set(proportions):
         notes.append("a score is at exactly 0 or 1, which hides its variance: expect to need more")
     sizes = [Plan("current", pilot, pilot.runs, pilot.items, True), *_grid(pilot, settings)]

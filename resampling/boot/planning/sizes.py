@@ -3,10 +3,15 @@
 import math
 from bisect import bisect_left
 from collections.abc import Callable, Iterator
+from functools import partial
 from typing import NamedTuple
 
 from boot.planning.projection import Pilot
 from boot_config.planning import CAUTION, MAX_SIZE
+
+# Whether so many runs and items are enough, and a way to find some that are from the present ones.
+_Test = Callable[[int, int], bool]
+_Growth = Callable[[int, int, _Test], tuple[int, int]]
 
 
 class Plan(NamedTuple):
@@ -21,29 +26,44 @@ class Plan(NamedTuple):
 
 def plans(pilot: Pilot, difference: float, power: float) -> Iterator[Plan]:
     """Ways to grow the study until it has this power. None shrinks it."""
-    more_runs, more_items = pilot.shape != "one-run", pilot.shape != "one-value"
 
-    def plan(name: str, assumed: Pilot, grow_runs: bool, grow_items: bool) -> Plan:
+    def plan(name: str, assumed: Pilot, grow: _Growth) -> Plan:
         def is_enough(runs: int, items: int) -> bool:
             return assumed.power(runs, items, difference) >= power
 
-        def items_with(runs: int) -> int:
-            return math.ceil(pilot.items * runs / pilot.runs) if grow_items else pilot.items
+        size = grow(pilot.runs, pilot.items, is_enough)
+        return Plan(name, assumed, *size, is_enough(*size))
 
-        runs, items = pilot.runs, pilot.items
-        if grow_runs:
-            runs = _smallest(runs, lambda each: is_enough(each, items_with(each)))
-        if grow_items:
-            items = _smallest(items, lambda each: is_enough(runs, each))
-        return Plan(name, assumed, runs, items, is_enough(runs, items))
+    ways: dict[str, _Growth] = {}
+    if pilot.shape != "one-run":
+        ways["more-runs"] = _more_runs
+    if pilot.shape != "one-value":
+        ways["more-items"] = _more_items
+    if len(ways) == 2:
+        ways["fewest-rows"] = _fewest_rows
+    for name, grow in ways.items():
+        yield plan(name, pilot, grow)
+    yield plan("cautious", pilot.cautious(CAUTION), list(ways.values())[-1])
 
-    if more_runs:
-        yield plan("more-runs", pilot, True, False)
-    if more_items:
-        yield plan("more-items", pilot, False, True)
-    if more_runs and more_items:
-        yield plan("both", pilot, True, True)
-    yield plan("cautious", pilot.cautious(CAUTION), more_runs, more_items)
+
+def _more_runs(runs: int, items: int, is_enough: _Test) -> tuple[int, int]:
+    return _smallest(runs, lambda more: is_enough(more, items)), items
+
+
+def _more_items(runs: int, items: int, is_enough: _Test) -> tuple[int, int]:
+    return runs, _smallest(items, partial(is_enough, runs))
+
+
+def _fewest_rows(runs: int, items: int, is_enough: _Test) -> tuple[int, int]:
+    """Nearly the least runs × items. That minimum is flat, so runs are tried in steps."""
+    factor = _smallest(1, lambda each: is_enough(runs * each, items * each))
+    best = runs * factor, items * factor
+    while factor < MAX_SIZE and runs * items < math.prod(best):
+        cheaper = range(items, min(math.prod(best) // runs, items * MAX_SIZE) + 1)
+        if is_enough(runs, cheaper[-1]):
+            best = runs, cheaper[bisect_left(cheaper, True, key=partial(is_enough, runs))]
+        runs = math.ceil(runs * 1.1)
+    return best
 
 
 def _smallest(start: int, is_enough: Callable[[int], bool]) -> int:

@@ -6,19 +6,18 @@ from dataclasses import dataclass, fields
 from typing import Any
 
 from boot.analysis import comparisons_of
-from boot.sample import Sample, missing_rows
 from boot.simulation.coverage import Coverage, measure_coverage
-from boot.simulation.fit import fit_design
+from boot.simulation.like import Original, scenarios_like
 from boot.simulation.processes import process_workers
 from boot.simulation.trials import Scenario, work_per_study
-from boot.study import Group, Study
+from boot.study import Study
 from boot.summary import group_headers
 from boot.workers import Progress, Workers, available_cores, open_workers
 from boot_config import coverage as limits
 from boot_config import defaults
 from boot_config.analysis import CiSettings, DiffSettings
 from boot_config.coverage import CoverageSettings
-from boot_config.design import SCORE_NAMES, Design
+from boot_config.design import Design
 from boot_config.errors import InputError
 
 COLUMNS = tuple(field.name for field in fields(Coverage) if field.name != "scenario")
@@ -64,40 +63,56 @@ def read_like(settings: CoverageSettings) -> Study | None:
 def run_experiment(
     settings: CoverageSettings, like: Study | None = None, progress: Progress | None = None
 ) -> CoverageReport:
-    notes: list[str] = []
-    if like:
-        scenarios, notes = _scenarios_like(like, settings)
-    elif settings.is_normal_mean:
-        scenarios = [Scenario(_normal_mean(runs)) for runs in settings.runs or limits.NORMAL_RUNS]
-    else:
-        scenarios = [Scenario(design) for design in settings.designs]
-    if "delong" in settings.method and (runs := max(s.design.runs for s in scenarios)) > 1:
+    originals = _originals(like, settings) if like else []
+    scenarios = [] if like else list(map(Scenario, _designs(settings)))
+    runs = max([each.group.runs for each in originals] + [each.design.runs for each in scenarios])
+    if "delong" in settings.method and runs > 1:
         raise InputError(f"--method delong takes one run, not {runs}. Use crossed-t, or one run.")
 
-    affordable = limits.ROW_BUDGET // sum(scenario.rows for scenario in scenarios) // 100 * 100
+    sizes = [each.group.rows for each in originals] + [each.rows for each in scenarios]
+    affordable = limits.ROW_BUDGET // sum(sizes) // 100 * 100
     studies = settings.studies or min(max(affordable, limits.MIN_DEFAULT_STUDIES), limits.STUDIES)
-    analyses = _analyses(settings, paired=len(scenarios[0].design.auc) == 2)
-    work = studies * sum(work_per_study(scenario, analyses) for scenario in scenarios)
-    with _workers(settings, work) as workers:
+    analyses = _analyses(settings, paired=not like or len(originals[0].names) == 2)
+    notes: list[str] = []
+    with _workers(settings, studies * sum(work_per_study(n, analyses) for n in sizes)) as workers:
+        if like:
+            scenarios, left_out = scenarios_like(originals, workers, progress)
+            notes = [*like.notes, *left_out]
         rows = measure_coverage(scenarios, analyses, studies, workers, progress)
+    return CoverageReport(analyses[0], _cases(rows, settings), notes)
 
+
+def _cases(rows: Sequence[Coverage], settings: CoverageSettings) -> list[list[Coverage]]:
     # A score that is in several pairs is reported from the first of them.
     by_subject: dict[object, list[Coverage]] = {}
     for row in rows:
-        place = (*row.scenario.key.values(), row.subject) if like else (row.scenario, row.subject)
-        own = by_subject.setdefault(place, [])
+        place = tuple(row.scenario.key.values()) if settings.like else row.scenario
+        own = by_subject.setdefault((place, row.score, row.against), [])
         if not own or own[0].scenario is row.scenario:
             own.append(row)
-    cases = [
+    return [
         sorted(own, key=lambda row: settings.method.index(row.method))
         for own in by_subject.values()
     ]
-    return CoverageReport(analyses[0], cases, notes)
 
 
-def _normal_mean(runs: int) -> Design:
-    """Each run is one standard normal value."""
-    return Design(runs, 1, overlap="disjoint", auc=(0.5,), run_sd=0, item_sd=0, noise_sd=1)
+def _originals(study: Study, settings: CoverageSettings) -> list[Original]:
+    comparisons = comparisons_of(study, settings.analysis(study.roles.scores))
+    return [
+        Original(group, names, settings.metric, settings.average)
+        for group in study.groups
+        for names in comparisons
+    ]
+
+
+def _designs(settings: CoverageSettings) -> list[Design]:
+    if not settings.is_normal_mean:
+        return settings.designs
+    # Each run is one standard normal value.
+    return [
+        Design(runs, 1, overlap="disjoint", auc=(0.5,), run_sd=0, item_sd=0, noise_sd=1)
+        for runs in settings.runs or limits.NORMAL_RUNS
+    ]
 
 
 def _workers(settings: CoverageSettings, work: int) -> AbstractContextManager[Workers]:
@@ -113,8 +128,10 @@ def _analyses(settings: CoverageSettings, *, paired: bool) -> list[CiSettings]:
         if "resamples" not in settings.model_fields_set:
             shared["resamples"] = limits.NORMAL_RESAMPLES
         shared.update(metric="mean", method=["sampling-level"])
-        rules = settings.interval or limits.NORMAL_INTERVALS
-        return [CiSettings(**shared | {"interval": rule}) for rule in rules]
+        return [
+            CiSettings(**shared, interval=rule)
+            for rule in settings.interval or limits.NORMAL_INTERVALS
+        ]
 
     ruled = [name for name in settings.method if name in defaults.STUDY_METHODS]
     first, others = next(iter(settings.interval), None), settings.interval[1:]
@@ -126,29 +143,3 @@ def _analyses(settings: CoverageSettings, *, paired: bool) -> list[CiSettings]:
     scores = () if settings.like else defaults.PAIR[:1]
     singles = [CiSettings(**shared, **choice, score=scores) for choice in choices]
     return singles + [DiffSettings(**shared, **choice) for choice in choices if paired]
-
-
-def _scenarios_like(study: Study, settings: CoverageSettings) -> tuple[list[Scenario], list[str]]:
-    """A scenario for each group and score or pair, and notes on those that have none."""
-    comparisons = comparisons_of(study, settings.analysis(study.roles.scores))
-    scenarios, failures = [], []
-    for group in study.groups:
-        for comparison in comparisons:
-            try:
-                scenarios.append(_scenario_like(group, comparison, settings))
-            except InputError as reason:
-                failures.append(f"{' and '.join(comparison)} in {group.name}: {reason}")
-    if not scenarios:
-        raise InputError(
-            f"--like can't imitate {failures[0]}. Describe a design instead, with options such as "
-            "--runs, --items and --auc."
-        )
-    return scenarios, [*study.notes, *(f"Left out {failure}." for failure in failures)]
-
-
-def _scenario_like(group: Group, names: Sequence[str], settings: CoverageSettings) -> Scenario:
-    missing = missing_rows(group, names)
-    if missing is not None and missing.all():
-        raise InputError("no rows are left")
-    design, layout = fit_design(Sample.of(group, names).group, settings.metric, settings.average)
-    return Scenario(design, layout, group.key, dict(zip(SCORE_NAMES, names, strict=False)))

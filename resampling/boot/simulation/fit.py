@@ -18,13 +18,14 @@ from boot.study import Group
 from boot_config.design import Design
 from boot_config.errors import InputError
 
-_ROUNDS = 24
+_ROUNDS = 30
 _STUDIES_PER_ROUND = 24
 # Scores with at most this many values, each taken by several rows, are ratings.
 _MOST_RATINGS = 20
 _ROWS_PER_RATING = 3
 _LARGEST_RUN_SD = 4.0
 _LARGEST_SKEW = 4.0
+_NEGLIGIBLE = 0.005
 # Rounding keeps the last bits of the arithmetic out of the simulated studies.
 _DIGITS = 4
 
@@ -69,6 +70,7 @@ def fit_design(group: Group, metric: str, average: str) -> tuple[Design, Layout]
         sign = np.sign(excess(parameters).round(9))
         step = np.minimum(step * np.select([sign * last_sign < 0, sign != 0], [0.45, 1.15], 1), 0.4)
         parameters, last_sign = np.clip(parameters - sign * step, low, high), sign
+    parameters[np.abs(parameters) < _NEGLIGIBLE] = 0
     return _with_parameters(outline, parameters, scale), layout
 
 

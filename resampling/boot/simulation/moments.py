@@ -8,6 +8,9 @@ from boot.arrays import Codes, Floats
 from boot.simulation.model import Layout
 from boot.study import Group
 
+# What running sums may leave of an exact 0, as when an AUC is 1.
+_ROUNDING_ERROR = 1e-9
+
 
 @dataclass(frozen=True, eq=False)
 class Moments:
@@ -39,7 +42,10 @@ def moments_of(group: Group, layout: Layout, *, ranked: bool, within_runs: bool)
         [_placements(score, stratum, share) if ranked else score for score in group.scores.values()]
     )
     estimate = (values * share * label).sum(axis=1) / max(counts.sum(), 1)
-    influence = (values - estimate[:, None]) * share
+    deviation = values - estimate[:, None]
+    if ranked:
+        deviation[np.abs(deviation) < _ROUNDING_ERROR] = 0
+    influence = deviation * share
     reversed_negatives = np.where(label, influence, -influence)
     cell = _products(influence, layout.cell)
     return Moments(

@@ -88,10 +88,10 @@ def run_trials(
     """
     # The workers share out whole studies, so each study keeps to one thread.
     analyses = [each.model_copy(update={"cluster": None, "threads": 1}) for each in analyses]
-    done, total = 0, studies * sum(work_per_study(each, analyses) for each in scenarios)
+    done, total = 0, studies * sum(work_per_study(each.rows, analyses) for each in scenarios)
 
     def batch_of(scenario: Scenario) -> Batch[_Experiment, tuple[range, int], list[_Results]]:
-        work = work_per_study(scenario, analyses)
+        work = work_per_study(scenario.rows, analyses)
         step = max(_WORK_PER_TASK // work, 1)
         if any(isinstance(each, DiffSettings) and each.simultaneous for each in analyses):
             step = 1  # Studies that are analysed together would have to hold together.
@@ -109,8 +109,8 @@ def run_trials(
             yield from _trials(batch.shared.scenario, settings, parts)
 
 
-def work_per_study(scenario: Scenario, analyses: Sequence[CiSettings]) -> int:
-    return sum(_WORK_PER_STUDY + scenario.rows * each.resamples for each in analyses)
+def work_per_study(rows: int, analyses: Sequence[CiSettings]) -> int:
+    return sum(_WORK_PER_STUDY + rows * each.resamples for each in analyses)
 
 
 def _analyse(experiment: _Experiment, task: tuple[range, int]) -> list[_Results]:

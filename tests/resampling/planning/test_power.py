@@ -1,0 +1,128 @@
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+import pytest
+from scipy import stats
+
+import boot
+from boot.simulation.coverage import measure_coverage
+from boot.simulation.model import Design, as_frame, simulate
+from boot_config.analysis import CiSettings, DiffSettings
+
+SHARES = ["run_share", "item_share", "run_item_share"]
+
+
+def study(design, seed=0):
+    return as_frame(simulate(design, np.random.default_rng(seed)))
+
+
+def plans(data, **options):
+    return boot.power(data, **options).query("plan != 'grid'").set_index("plan")
+
+
+def test_shares_are_those_of_the_analysis_of_variance():
+    rows = study(Design(12, 40, prevalence=1, run_sd=0.3, item_sd=0.5))
+    table = rows.d.to_numpy().reshape(12, 40)
+    residual = table - table.mean(0) - table.mean(1, keepdims=True) + table.mean()
+    both = (residual**2).sum() / (11 * 39) / table.size
+    terms = [table.mean(1).var(ddof=1) / 12 - both, table.mean(0).var(ddof=1) / 40 - both, both]
+    current = plans(rows, metric="mean", score="d", resamples=50_000).loc["current"]
+    assert list(current[SHARES]) == pytest.approx(np.array(terms) / sum(terms), abs=0.015)
+    assert current.se == pytest.approx(np.sqrt(sum(terms)), rel=0.015)
+
+
+@pytest.mark.parametrize("options", [{}, {"score": "d"}])
+def test_the_current_width_is_that_of_the_interval(options):
+    rows = study(Design(run_sd=0.6))
+    interval = (boot.ci if options else boot.diff)(rows, **options).iloc[0]
+    assert plans(rows, **options).width["current"] == pytest.approx(interval.high - interval.low)
+
+
+def test_one_value_a_run_needs_the_runs_of_a_t_test():
+    values = np.random.default_rng(0).normal(size=10)
+    rows = pd.DataFrame({"run": range(10), "score": values / values.std(ddof=1)})
+    found = plans(rows, metric="mean", detect=0.5, resamples=200_000)
+    # Half a standard deviation at 80% power takes 34 values (Cohen's tables).
+    assert found.runs["more-runs"] == 34
+    assert list(found.index) == ["current", "more-runs", "cautious"]
+    exact = stats.nct.sf(stats.t.isf(0.025, 9), 9, 0.5 * np.sqrt(10))
+    assert found.power["current"] == pytest.approx(exact, abs=0.005)
+
+
+@pytest.mark.parametrize(
+    ("design", "settings"),
+    [
+        (Design(run_sd=0.3), DiffSettings),
+        (Design(auc=(0.9,), run_sd=0.3), CiSettings),
+        (Design(overlap="ragged", labels="redrawn"), DiffSettings),
+        (Design(items=20, overlap="disjoint", run_sd=0.4), DiffSettings),
+    ],
+    ids=["pair", "one score", "ragged", "disjoint"],
+)
+def test_projected_widths_are_those_of_larger_studies(design, settings):
+    size = {"runs": 20, "items": 3 * design.items}
+    pilots = pd.concat(study(design, seed).assign(dataset=seed) for seed in range(100))
+    projected = boot.power(pilots, resamples=200, **size).query("plan == 'grid'").width
+    analysis = settings(method="crossed-t", resamples=300)
+    (simulated,) = measure_coverage([replace(design, **size)], [analysis], 60)
+    assert np.mean(projected) == pytest.approx(simulated.width, rel=0.1)
+
+
+def test_the_recommended_size_has_the_power():
+    design = Design(auc=(0.8, 0.72), run_sd=0.2)
+    # A large pilot, so that it is the projection that is tried, and not the pilot's luck.
+    pilot = study(replace(design, runs=100, items=1000))
+    grid = boot.power(pilot, detect=0.08, runs=12, items=range(40, 500, 10), resamples=1000)
+    size = grid.query("plan == 'grid' and power >= 0.8").iloc[0]
+    planned = replace(design, runs=12, items=int(size["items"]))
+    (row,) = measure_coverage([planned], [DiffSettings(method="crossed-t", resamples=300)], 500)
+    assert row.excludes_zero == pytest.approx(0.8, abs=0.08)
+
+
+def test_each_plan_is_just_enough_or_says_never():
+    rows = study(Design(run_sd=0.15, item_sd=0.9, noise_sd=0.4))
+    found = plans(rows, detect=0.03)
+    assert pd.isna(found.runs["more-runs"])
+    assert found.detectable["more-runs"] > 0.03
+    best = found.loc["fewest-rows"]
+    runs = sorted({10, best.runs, 2 * best.runs})
+    near = boot.power(rows, detect=0.03, runs=runs, items=[best["items"] - 1, best["items"]])
+    near = near.query("plan == 'grid'").set_index(["runs", "items"])
+    assert near.power[best.runs, best["items"] - 1] < 0.8 <= best.power
+    assert best.detectable == pytest.approx(0.03, rel=0.01)
+    assert found.runs["cautious"] * found["items"]["cautious"] > best.runs * best["items"]
+
+
+@pytest.mark.parametrize("detect", [1e-9, 1e-5, 0.9])
+def test_extreme_targets(detect):
+    found = plans(study(Design()), detect=detect)
+    assert found.power.between(0, 1).all()
+    assert (found.runs["fewest-rows"] is pd.NA) == (detect == 1e-9)
+
+
+def test_one_run_varies_items_alone():
+    rows = boot.power(study(Design(1, 200)), detect=0.02)
+    assert set(rows.runs) == {1}
+    assert rows.run_share.isna().all()
+    assert "this run alone" in rows.note[0]
+    se = rows.query("plan == 'grid'").se
+    assert list(se / se.iloc[0]) == pytest.approx([1, 2**-0.5, 0.5, 8**-0.5])
+
+
+def test_runs_with_their_own_items_can_always_get_there():
+    found = plans(study(Design(overlap="disjoint", run_sd=0.5)), detect=0.01)
+    assert found["items"]["current"] == found["items"]["more-runs"] == 60
+    assert found.power["more-runs"] >= 0.8
+    assert found.item_share["current"] == 0
+
+
+def test_a_group_without_an_interval_gets_a_note_and_the_others_go_on():
+    rows = boot.power(boot.example(), where=["platform=alpha", "n_ref=10"], by="attack")
+    assert list(rows.query("attack == 'none'").note) == ["no interval: only one class"]
+    assert rows.query("attack != 'none'").detectable.gt(0).all()
+
+
+def test_identical_scores_are_refused():
+    with pytest.raises(boot.InputError, match="nothing to project from"):
+        boot.power(study(Design()).assign(e=lambda rows: rows.d))
