@@ -109,13 +109,18 @@ def files(folder):
 
 def large_files(folder):
     print("\n| Ten million rows | Seconds | Peak MB | MB afterwards |\n|---|--:|--:|--:|")
-    for shuffled in (False, True):
-        frame = scores(10, 1_000_000, shuffled=shuffled)
+    cases = {
+        "in order": (False, False),
+        "shuffled": (True, False),
+        "shuffled, text ids": (True, True),
+    }
+    for case, (shuffled, text_ids) in cases.items():
+        frame = scores(10, 1_000_000, shuffled=shuffled, text_ids=text_ids)
         for kind in WRITERS:
             path = write(frame, folder / f"large.{kind}")
             output = subprocess.check_output([sys.executable, "-c", MEASURE_MEMORY, path])
             seconds, peak, after = map(float, output.split())
-            name = f"{kind}, {'shuffled' if shuffled else 'in order'}"
+            name = f"{kind}, {case}"
             print(f"| {name} | {seconds:.2f} | {peak * 1.024e-3:,.0f} | {after * 1.024e-3:,.0f} |")
 
 

@@ -52,7 +52,7 @@ def split_suffix(name: str) -> tuple[str, str]:
 
 def as_paths(paths: object) -> list[Path]:
     if paths is None:
-        paths = []
+        return [defaults.DRAWS_FOLDER]
     every: list[Any] = (
         list(paths) if isinstance(paths, Iterable) and not isinstance(paths, str) else [paths]
     )
@@ -61,7 +61,9 @@ def as_paths(paths: object) -> list[Path]:
             f"Cannot read scores from this {type(paths).__name__}. Give a path, a list of paths, "
             "one DataFrame or one Arrow table."
         )
-    return [Path(os.path.expanduser(path)) for path in every] or [defaults.DRAWS_FOLDER]  # noqa: PTH111
+    if not every or "" in every:
+        raise InputError("A path, or the list of paths, is empty. Name a file or a folder.")
+    return [Path(os.path.expanduser(path)) for path in every]  # noqa: PTH111
 
 
 def candidates(paths: list[Path], unread: list[Path]) -> list[Candidate]:

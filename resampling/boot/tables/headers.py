@@ -17,14 +17,17 @@ def find_header(rows: Sequence[Sequence[str]], expected: frozenset[str]) -> Head
     filled = [[cell for cell in map(fold, row) if cell] for row in rows]
     widest = max(map(len, filled), default=0)
 
+    wordy = [not any(map(is_number, cells)) for cells in filled]
+    # pandas leaves the index column unnamed.
+    full = [len(cells) >= max(widest - 1, min(widest, 2)) for cells in filled]
+    plain = next((row for row in range(len(rows)) if wordy[row] and full[row]), len(rows))
+
     def merit(row: int) -> tuple[int, bool, bool, int]:
-        cells = filled[row]
-        known = len(expected.intersection(cells))
-        wordy = not any(map(is_number, cells))
-        # pandas leaves the index column unnamed.
-        full = len(cells) >= max(widest - 1, min(widest, 2))
-        # One name beside a number is a detail of the export ("seed, 42") or a row of data.
-        return (known if wordy or known > 1 else 0, full and wordy, full, -row)
+        known = len(expected.intersection(filled[row]))
+        # Names beside numbers are data, or details of the export ("seed, 42"), unless there are
+        # several and nothing above could be the header.
+        counts = wordy[row] or (known > 1 and row < plain)
+        return (known * counts, row == plain, full[row], -row)
 
     if not widest:
         return Header(0, 0)

@@ -118,6 +118,13 @@ def test_an_unknown_encoding_is_refused(name):
     assert_refused(frame(), "--encoding", "cp1252", encoding=name)
 
 
+def test_known_names_in_a_row_do_not_make_it_the_header(tmp_path):
+    path = save(tmp_path / "s.csv", "first,second,won,margin\nd,e,1,0.5\ne,d,0,0.1\n")
+    assert read_table(path).column_names == ["first", "second", "won", "margin"]
+    numbered = save(tmp_path / "s.csv", "Results\nitem,label,10,25\na,1,0.5,0.1\n")
+    assert only_group(numbered, score="25").scores["25"].tolist() == [0.1]
+
+
 def test_chinese_names_and_labels(tmp_path):
     path = save(tmp_path / "结果.csv", "实验结果\n题目,结论,分数\n甲,阳性,0.9\n乙,阴性,0.1\n")
     group = only_group(path, item="题目", label="结论", positive="阳性", score="分数")

@@ -39,6 +39,8 @@ def test_a_folder_passes_over_what_is_no_table(tmp_path):
     ):
         save(tmp_path / name, "junk")
     save(tmp_path / "summary.csv", boot.diff(table, resamples=10))
+    save(tmp_path / "power.csv", boot.power(table, resamples=50))
+    save(tmp_path / "coverage.csv", boot.coverage(runs=3, studies=10, resamples=10))
     save(tmp_path / "inspect.csv", boot.inspect(table))
     pq.write_table(pa.table(frame()).replace_schema_metadata({"boot": "1"}), tmp_path / "r.parquet")
     (tmp_path / "deep" / "loop").symlink_to(tmp_path)
@@ -53,6 +55,7 @@ def test_paths_that_lead_to_no_table(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     assert_refused(None, "outputs/phase05/draws", "boot example")
     assert_refused(tmp_path, "No score tables")
+    assert_refused(tmp_path.glob("*.csv"), "empty")
     save(tmp_path / "scores.csv", CLEAN)
     assert_refused("score.csv", "does not exist", "Did you mean 'scores.csv'?")
     assert_refused(save(tmp_path / "s.pkl", b"\x80"), "does not read .pkl")
