@@ -32,17 +32,24 @@ DESIGNS = {
 }
 
 
-def check(design, pilots, workers):
-    runs, items = (2 * design.runs if design.runs > 1 else 1), 4 * design.items
-    plans = []
-    for seed in range(pilots):
-        pilot = as_frame(simulate(design, np.random.default_rng(seed)))
-        plans.append(
-            boot.power(pilot, detect=0.05, runs=max(runs, 2), items=items).set_index("plan")
-        )
-    larger = replace(design, runs=runs, items=items)
+def pilots_of(design, count):
+    return (as_frame(simulate(design, np.random.default_rng(seed))) for seed in range(count))
+
+
+def widths(design, workers):
+    runs, items = 2 * design.runs, 4 * design.items
+    projected = [
+        boot.power(pilot, runs=runs, items=items, resamples=500).width.iloc[-1]
+        for pilot in pilots_of(design, STUDIES_FOR_WIDTH)
+    ]
+    larger = replace(design, runs=runs if design.runs > 1 else 1, items=items)
     (simulated,) = measure_coverage([larger], [ANALYSIS], STUDIES_FOR_WIDTH, workers)
-    cells = [f"{np.mean([plan.width['grid'] for plan in plans]):.4f}", f"{simulated.width:.4f}"]
+    return [f"{np.mean(projected):.3f}", f"{simulated.width:.3f}"]
+
+
+def powers(design, pilots, workers):
+    plans = [boot.power(each, detect=0.05).set_index("plan") for each in pilots_of(design, pilots)]
+    cells = []
     for name in ("fewest-rows" if design.runs > 1 else "more-items", "cautious"):
         sizes = [{"runs": int(p.runs[name]), "items": int(p["items"][name])} for p in plans]
         planned = [
@@ -61,7 +68,8 @@ def main():
     print("|---|---:|---:|---:|---:|")
     with process_workers(available_cores()) as workers:
         for name, design in DESIGNS.items():
-            print(f"| {name} | {' | '.join(check(design, pilots, workers))} |", flush=True)
+            cells = [name, *widths(design, workers), *powers(design, pilots, workers)]
+            print(f"| {' | '.join(cells)} |", flush=True)
 
 
 if __name__ == "__main__":

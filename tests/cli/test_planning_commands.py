@@ -1,6 +1,7 @@
 """`boot example`, `boot power` and `boot coverage` from the command line."""
 
 import json
+import re
 from pathlib import Path
 
 import numpy as np
@@ -89,3 +90,17 @@ def test_a_result_beside_the_tables_is_not_read_back(command, line):
     first = command(f"{line} --out result.csv")
     assert first[0] == 0
     assert command(f"{line} --out result.csv")[:2] == first[:2]
+
+
+def test_power_exits_with_4_where_a_group_has_no_interval(command):
+    command("example")
+    code, _, err = command("power --by attack --where platform=alpha --where n_ref=10")
+    assert code == 4
+    assert "only one class" in err
+
+
+def test_the_commands_in_the_docs_work(command, project):
+    lines = re.findall(r"^boot (.*)", (project / "docs/planning.md").read_text("utf-8"), re.M)
+    assert len(lines) > 5
+    for line in sorted(lines, key=lambda line: not line.startswith("example")):
+        assert command(f"{line} {QUICK}" if line.startswith("coverage") else line)[0] == 0, line

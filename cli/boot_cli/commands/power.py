@@ -2,6 +2,9 @@
 
 from typing import TYPE_CHECKING
 
+import typer
+
+from boot_cli.exits import exit_code
 from boot_cli.options import Paths
 from boot_config.output import OutputSettings
 from boot_config.planning import PowerSettings
@@ -44,3 +47,4 @@ def power(paths: Paths = None, *, settings: PowerSettings, output: OutputSetting
         draw=draw,
         notes=power_notes(report),
     )
+    raise typer.Exit(exit_code(report.summary))

@@ -9,6 +9,7 @@ from boot_cli.cells import counted, number_text
 from boot_cli.planning.delivery import show_grid
 from boot_cli.terminal import say
 
+_NAMED_IN_NOTES = 3
 _WAYS = {
     "more-runs": "more runs alone",
     "more-items": "more items alone",
@@ -50,13 +51,13 @@ def power_notes(report: PowerReport) -> list[str]:
     for outlook in report.outlooks:
         for note in outlook.notes:
             about.setdefault(note, []).append(_name(report, outlook))
-    return [
-        *report.summary.notes,
-        *(
-            f"{note}." if len(names) == len(report.outlooks) else f"{'; '.join(names)}: {note}."
-            for note, names in about.items()
-        ),
-    ]
+    notes = list(report.summary.notes)
+    for note, names in about.items():
+        where = "; ".join(names[:_NAMED_IN_NOTES])
+        if len(names) > _NAMED_IN_NOTES:
+            where += f"; and {len(names) - _NAMED_IN_NOTES} more"
+        notes.append(f"{note}." if len(names) == len(report.outlooks) else f"{note} ({where}).")
+    return notes
 
 
 def _show_shares(report: PowerReport) -> None:

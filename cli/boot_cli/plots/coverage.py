@@ -30,9 +30,11 @@ Case = Sequence[Coverage]
 Style = dict[str, Any]
 
 _ERROR_BAR = 1.96
+_MOST_PANELS = 3
 # In inches.
 _RULE_STEP = 0.055
-_WIDEST_NAME = 1.3
+_WIDEST_NAME = 1.5
+_PAGE_HEIGHT = 8.0
 _AXIS = "Coverage (%)"
 
 
@@ -115,34 +117,41 @@ def _against_runs(report: CoverageReport, styles: Sequence[Style], is_normal_mea
 
 
 def _side_by_side(report: CoverageReport, names: Sequence[str], styles: Sequence[Style]) -> Figure:
-    """A panel per score or pair. A single design has a line per method; else they share a line."""
+    """A panel per score or pair, if few. Methods share a line, unless there is one design."""
+    has_panels = len({case[0].subject for case in report.cases}) <= _MOST_PANELS
+    is_lone = len(report.scenarios) == 1
 
-    def line_of(case: Case) -> tuple[str, ...]:
-        scenario = case[0].scenario
-        return tuple(scenario.key.values()) if scenario.layout else (f"{case[0].items:,} items",)
+    def place_of(case: Case) -> tuple[str, tuple[str, ...]]:
+        scenario, subject = case[0].scenario, case[0].subject
+        line = tuple(scenario.key.values()) if scenario.layout else (f"{case[0].items:,} items",)
+        return (subject, line) if has_panels else ("", (*line, subject))
 
-    subjects = list(dict.fromkeys(case[0].subject for case in report.cases))
-    lines = list(dict.fromkeys(map(line_of, report.cases)))
-    is_single = len(report.scenarios) == 1
-    labels = [fitted(n, _WIDEST_NAME) for n in (names if is_single else map(", ".join, lines))]
+    places = list(map(place_of, report.cases))
+    titles, lines = (list(dict.fromkeys(each)) for each in zip(*places, strict=True))
+    labels = [fitted(name, _WIDEST_NAME) for name in (names if is_lone else map(", ".join, lines))]
     text_height = LINE_HEIGHT * max(label.count("\n") + 1 for label in labels)
-    step = max(text_height, 0 if is_single else _RULE_STEP * len(names)) + 0.07
-    width = COLUMN_WIDTH if len(subjects) < 3 else PAGE_WIDTH
-    room = (width - CHARACTER_WIDTH * max(map(len, labels), default=0)) / len(subjects)
+    # Many lines are squeezed towards one page, as far as their marks stay apart.
+    squeeze = float(np.clip(_PAGE_HEIGHT / len(labels) / (_RULE_STEP * (len(names) + 1)), 0.6, 1))
+    rule_step = 0 if is_lone else _RULE_STEP * squeeze
+    step = max(text_height + 0.07 * squeeze, rule_step * (len(names) + 1))
+    width = COLUMN_WIDTH if len(titles) < _MOST_PANELS else PAGE_WIDTH
+    room = (width - min(CHARACTER_WIDTH * max(map(len, labels)), _WIDEST_NAME)) / len(titles)
 
     figure = new_figure(width, step * len(labels) + 0.85)
     apart = {"wspace": 0.08}
-    panels = figure.subplots(1, len(subjects), sharey=True, squeeze=False, gridspec_kw=apart)[0]
-    for case in report.cases:
-        axes = panels[subjects.index(case[0].subject)]
-        for rank, (row, style) in enumerate(zip(case, styles, strict=True)):
-            offset = _RULE_STEP / step * (rank - (len(case) - 1) / 2)
-            height = rank if is_single else lines.index(line_of(case)) + offset
-            coverage, reach = _percentages([row])
-            axes.errorbar(coverage, [height], xerr=reach, elinewidth=0.9, **(style | {"ls": ""}))
-    for axes, subject in zip(panels, subjects, strict=True):
-        axes.set_title(fitted(subject, max(room, 0.5)), pad=3)
-        _frame(axes, report, labels, ruled=not is_single)
+    panels = figure.subplots(1, len(titles), sharey=True, squeeze=False, gridspec_kw=apart)[0]
+    for axes, title in zip(panels, titles, strict=True):
+        own = [
+            (case, line) for case, (t, line) in zip(report.cases, places, strict=True) if t == title
+        ]
+        for rank, style in enumerate(styles):
+            offset = rank if is_lone else rule_step / step * (rank - (len(styles) - 1) / 2)
+            heights = [lines.index(line) + offset for _, line in own]
+            coverage, reach = _percentages([case[rank] for case, _ in own])
+            marks = style | {"ls": "", "ms": style["ms"] * squeeze}
+            axes.errorbar(coverage, heights, xerr=reach, elinewidth=0.9 * squeeze, **marks)
+        axes.set_title(fitted(title, room), pad=3)
+        _frame(axes, report, labels, ruled=not is_lone)
     figure.supxlabel(_AXIS)
     return figure
 

@@ -16,13 +16,23 @@ from boot_cli.plots.layout import add_legend, fitted, panel_grid, result_names
 from boot_cli.plots.style import GREY, MARKERS
 
 _MOST_TICKS = 5
-_RING = {"marker": "o", "ms": 8, "mfc": "none", "color": "black", "mew": 0.8, "ls": ""}
+_RING = {
+    "marker": "o",
+    "ms": 8,
+    "mfc": "none",
+    "color": "black",
+    "mew": 0.8,
+    "ls": "",
+    "clip_on": False,
+}
 
 
 def power_plot(report: PowerReport) -> Figure:
     summary, settings = report.summary, report.settings
     outlooks = [outlook for outlook in report.outlooks if outlook.shape]
     titles = result_names(summary, [outlook.observed for outlook in outlooks])
+    if len(summary.rows) == 1 and not summary.roles.groups:
+        titles = [""]  # The legend names the score.
     figure, panels, _ = panel_grid(titles, aspect=0.8, share=False)
     # Where no study has runs to vary, the items take their place on the axis.
     by_items = all(outlook.shape == "one-run" for outlook in outlooks)

@@ -23,6 +23,7 @@ from boot_config.errors import InputError
 COLUMNS = tuple(field.name for field in fields(Coverage) if field.name != "scenario")
 # Less work than this, a second or two, is over before worker processes have started.
 _WORTH_PROCESSES = 1_500_000_000
+_WORK_PER_FIT = 300_000_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -74,7 +75,8 @@ def run_experiment(
     studies = settings.studies or min(max(affordable, limits.MIN_DEFAULT_STUDIES), limits.STUDIES)
     analyses = _analyses(settings, paired=not like or len(originals[0].names) == 2)
     notes: list[str] = []
-    with _workers(settings, studies * sum(work_per_study(n, analyses) for n in sizes)) as workers:
+    work = studies * sum(work_per_study(rows, analyses) for rows in sizes)
+    with _workers(settings, work + _WORK_PER_FIT * len(originals)) as workers:
         if like:
             scenarios, left_out = scenarios_like(originals, workers, progress)
             notes = [*like.notes, *left_out]

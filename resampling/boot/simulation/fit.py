@@ -49,16 +49,17 @@ def fit_design(group: Group, metric: str, average: str) -> tuple[Design, Layout]
     ):
         raise InputError("a score is constant or has an AUC of 0 or 1, so it shows no variance")
     outline = _outline(group, layout, observed.estimate, ranked)
-    scale = [1.0 if ranked else float(np.std(score)) for score in group.scores.values()]
+    # A mean is simulated in its own units; ranks have none.
+    spread = None if ranked else np.std(list(group.scores.values()), axis=1, ddof=1)
 
     def excess(parameters: Floats) -> Floats:
-        design = _with_parameters(outline, parameters, scale)
+        design = _with_parameters(outline, parameters, spread)
         # The same draws in every round, so that only the parameters change the moments.
         streams = np.random.default_rng(0).spawn(_STUDIES_PER_ROUND)
         simulated = [moments(simulate(design, rng, layout=layout)) for rng in streams]
         return _ratios(simulated) - _ratios([observed])
 
-    scores = len(scale)
+    scores = len(group.scores)
     low = np.repeat([0.0, -1.0], [4 * scores, 3])
     high = np.repeat([_LARGEST_RUN_SD, 1.0], [2 * scores, 2 * scores + 3])
     if not ranked or average == "runs":
@@ -71,7 +72,7 @@ def fit_design(group: Group, metric: str, average: str) -> tuple[Design, Layout]
         step = np.minimum(step * np.select([sign * last_sign < 0, sign != 0], [0.45, 1.15], 1), 0.4)
         parameters, last_sign = np.clip(parameters - sign * step, low, high), sign
     parameters[np.abs(parameters) < _NEGLIGIBLE] = 0
-    return _with_parameters(outline, parameters, scale), layout
+    return _with_parameters(outline, parameters, spread), layout
 
 
 def _ratios(studies: Sequence[Moments]) -> Floats:
@@ -87,9 +88,10 @@ def _ratios(studies: Sequence[Moments]) -> Floats:
     return np.concatenate([np.diag(run), np.diag(shift), np.diag(item), -np.diag(row), between])
 
 
-def _with_parameters(outline: Design, parameters: Floats, scale: Sequence[float]) -> Design:
+def _with_parameters(outline: Design, parameters: Floats, spread: Floats | None) -> Design:
     run, shift, item_share, cell_share = parameters[:-3].reshape(4, -1)
     run_common, item_common, noise_common = parameters[-3:].round(_DIGITS).tolist()
+    scale = 1 if spread is None else spread / np.hypot(1, run)
 
     def scaled(sds: Floats) -> tuple[float, ...]:
         return tuple(float(f"{sd:.{_DIGITS}g}") for sd in sds * scale)

@@ -43,11 +43,11 @@ def test_one_value_a_run_needs_the_runs_of_a_t_test():
     values = np.random.default_rng(0).normal(size=10)
     rows = pd.DataFrame({"run": range(10), "score": values / values.std(ddof=1)})
     found = plans(rows, metric="mean", detect=0.5, resamples=200_000)
-    # Half a standard deviation at 80% power takes 34 values (Cohen's tables).
-    assert found.runs["more-runs"] == 34
+    counts = np.arange(2, 100)
+    exact = stats.nct.sf(stats.t.isf(0.025, counts - 1), counts - 1, 0.5 * np.sqrt(counts))
+    assert found.runs["more-runs"] == counts[exact >= 0.8][0] == 34
     assert list(found.index) == ["current", "more-runs", "cautious"]
-    exact = stats.nct.sf(stats.t.isf(0.025, 9), 9, 0.5 * np.sqrt(10))
-    assert found.power["current"] == pytest.approx(exact, abs=0.005)
+    assert found.power["current"] == pytest.approx(exact[counts == 10][0], abs=0.005)
 
 
 @pytest.mark.parametrize(
