@@ -5,8 +5,10 @@ from collections.abc import Collection, Sequence
 from contextlib import suppress
 from typing import TYPE_CHECKING, Any
 
+import numpy as np
 import pyarrow as pa
 
+from boot.tables.arrow import from_numpy
 from boot.tables.source import Source
 from boot.tables.words import tidy
 
@@ -47,6 +49,9 @@ def _open_pandas(frame: "pd.DataFrame") -> Source:
 
 
 def _as_arrow(values: "pd.Series[Any] | pd.Index[Any]") -> pa.Array | pa.ChunkedArray:
+    if isinstance(values.dtype, np.dtype) and values.dtype in (np.float64, np.int64):
+        # Spares Arrow's search for NaN, which the next steps know as missing anyway.
+        return from_numpy(values.to_numpy())
     with suppress(pa.ArrowException, OverflowError, TypeError, UnicodeError):
         array = pa.array(values, from_pandas=True)
         kind = array.type.value_type if pa.types.is_dictionary(array.type) else array.type
