@@ -4,6 +4,7 @@ A batch's large part is submitted as a task of its own, not scattered. It leaves
 either way, but the scheduler keeps what a task was made from, so it outlives any worker.
 """
 
+import copy
 import logging
 import pickle
 import threading
@@ -153,22 +154,21 @@ def _start(client: Any, batch: Batch[Any, Any, Any]) -> Iterator[Any]:
     if client.status != "running":
         raise ConnectionError(_LOST)
     content = pickle.dumps((batch.function, batch.shared), pickle.HIGHEST_PROTOCOL)
-    name = uuid.uuid4().hex
+    parcel, name = _Parcel(_version(), content), uuid.uuid4().hex
+    # Tasks go as bytes too, since Dask looks inside tuples and dataclasses for keys of its own.
+    tasks = [pickle.dumps(task) for task in batch.tasks]
+    keys = [f"boot-resample-{name}-{number}" for number in range(len(tasks))]
     with warnings.catch_warnings():
         # Dask advises scattering instead, which would not survive a worker's death.
         warnings.filterwarnings("ignore", "Sending large graph")
-        parcel = client.submit(_Parcel, _version(), content, key=f"boot-rows-{name}")
-    # Tasks go as bytes too, since Dask looks inside tuples and dataclasses for keys of its own.
-    futures = client.map(
-        _Parcel.work_on,
-        [parcel] * len(batch.tasks),
-        [pickle.dumps(task) for task in batch.tasks],
-        key=[f"boot-resample-{name}-{number}" for number in range(len(batch.tasks))],
-    )
-    return _results(client, parcel, futures)
+        if len(tasks) > 1:
+            # Its own task, so that the others share it. Copying only hands it on.
+            parcel = client.submit(copy.copy, parcel, key=f"boot-rows-{name}")
+        futures = client.map(_Parcel.work_on, [parcel] * len(tasks), tasks, key=keys)
+    return _results(client, futures)
 
 
-def _results(client: Any, parcel: Any, futures: Sequence[Any]) -> Iterator[Any]:
+def _results(client: Any, futures: Sequence[Any]) -> Iterator[Any]:
     from distributed import KilledWorker
 
     try:
@@ -182,7 +182,7 @@ def _results(client: Any, parcel: Any, futures: Sequence[Any]) -> Iterator[Any]:
     except CancelledError:
         raise ConnectionError(_LOST) from None
     finally:
-        for future in (parcel, *futures):
+        for future in futures:
             future.release()
 
 
@@ -190,11 +190,12 @@ def _result(client: Any, future: Any) -> Any:
     """Wait as long as there are workers; Dask itself would wait for ever without any."""
     staffed_at = time.monotonic()
     while time.monotonic() - staffed_at < LOST_WORKERS_TIMEOUT:
-        try:
-            return future.result(timeout=1)
-        except TimeoutError:
-            if future.status == "error":
-                raise
+        if not future.done():
+            # Unlike that of `result`, this timeout does not cut short a slow transfer.
+            with suppress(TimeoutError):
+                future.exception(timeout=1)
+        if future.done():
+            return future.result(timeout=LOST_WORKERS_TIMEOUT)
         if client.status != "running":
             raise ConnectionError(_LOST)
         with suppress(OSError):
