@@ -66,7 +66,7 @@ class Computer(ExitStack):
             study = self._study(job, reading)
             summary = analyse(study, job.settings, workers=self._workers_for(job))
         except ConnectionError:
-            # The next job connects anew, and so fails at once if the cluster is still down.
+            # The next job connects anew, and so fails within seconds if the cluster is still down.
             self._workers.pop(_place(job), None)
             raise
         except Exception:

@@ -2,6 +2,7 @@
 
 import os
 import re
+from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -68,12 +69,17 @@ def refuse_unsafe_outputs(plan: Plan, inputs: Iterable[Path]) -> None:
     places.update(
         {job.file_name: f"{plan.path}: job {job.name!r}: key 'name'" for job in plan.jobs}
     )
-    sources = [plan.path, *inputs]
-    try:
-        refuse_overwriting_inputs([plan.out_dir / name for name in places], sources)
-    except InputError as error:
-        blamed = [job for job in plan.jobs if str(plan.out_dir / job.file_name) in str(error)]
-        raise InputError(f"{places[blamed[0].file_name] if blamed else place}: {error}") from None
+    # Each output is held against the inputs that could be the same file, not against them all.
+    by_inode = defaultdict(list)
+    for source in (plan.path, *inputs):
+        by_inode[source.stat().st_ino].append(source)
+    for name, place in places.items():
+        path = plan.out_dir / name
+        suspects = by_inode[path.stat().st_ino] if os.access(path, os.F_OK) else []
+        try:
+            refuse_overwriting_inputs([path], suspects)
+        except InputError as error:
+            raise InputError(f"{place}: {error}") from None
 
     manifest = load_manifest(plan.out_dir) or Manifest()
     recorded = {job.result.output.path for job in manifest.jobs.values() if job.result}

@@ -17,6 +17,7 @@ import jinja2
 from markupsafe import Markup
 
 from boot.summary import Row, Summary
+from boot_cli import captions
 from boot_cli.batch.axis import Axis, axis_over
 from boot_cli.batch.manifest import JobRecord, Manifest
 from boot_cli.cells import counted, harmless, number_text
@@ -126,7 +127,7 @@ def _template() -> jinja2.Template:
         moment=lambda stamp: stamp.replace("T", " ").replace("Z", " UTC"),
     )
     environment.tests.update(known=lambda value: not math.isnan(value))
-    environment.globals.update(id=id)
+    environment.globals.update(id=id, captions=captions)
     return environment.from_string(
         files(__package__).joinpath("report.html.jinja").read_text("utf-8")
     )

@@ -6,6 +6,7 @@ from dataclasses import asdict, dataclass
 from pathlib import Path
 
 from boot.summary import Summary
+from boot_cli import captions
 from boot_cli.batch import folder
 from boot_cli.batch.compute import Computed, Computer, in_reading_order
 from boot_cli.batch.due import Survey, survey
@@ -146,8 +147,8 @@ class _Run:
             status="done", result=_result(self.plan, job, computed, output)
         )
         self._save_manifest()
-        for note in computed.summary.notes:
-            self.log.info(f"{job.name}: note: {note}")
+        for note in captions.notes(computed.summary):
+            self.log.info(f"{job.name}: {' '.join(note.split())}")
         self.log.info(f"{job.name}: done in {time.monotonic() - started:.2f} s, {job.file_name}")
         return True
 

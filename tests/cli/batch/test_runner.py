@@ -295,3 +295,12 @@ def test_the_study_plan_runs_on_the_example(project, tmp_path):
     assert len(list(results.glob("*.csv"))) == 5
     assert (results / "d_minus_e.csv").read_text().startswith("platform,n_ref,score,")
     assert "changed by a check" in (results / "report.html").read_text("utf-8")
+
+
+def test_the_plan_in_the_manual_runs_on_the_example(project, tmp_path):
+    manual = (project / "docs/plans.md").read_text("utf-8")
+    study = Project(tmp_path)
+    study.plan.write_text(re.search(r"```toml\n(.*?)```", manual, re.DOTALL)[1], "utf-8")
+    shutil.copytree(project / "outputs/phase05/draws", study.draws)
+    assert study.run() in (0, 3)
+    assert study.statuses == {"auc": "done", "release_gate": "done"}
