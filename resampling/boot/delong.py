@@ -7,6 +7,7 @@ DeLong, DeLong and Clarke-Pearson (1988). Rows of one item are summed first, whi
 import numpy as np
 
 from boot.arrays import Floats
+from boot.counting import items_by_class
 from boot.kernels.scan import TIED_WITH_NEXT
 from boot.sample import Sample
 
@@ -18,7 +19,7 @@ def item_influences(sample: Sample) -> Floats:
 
 def variance(influences: Floats, sample: Sample) -> float:
     """The variance from influences `[class, item]`; NaN where a class has only one item."""
-    positives, negatives = sample.items_by_class
+    positives, negatives = items_by_class(sample)
     if min(positives, negatives) < 2:
         return np.nan
     up, down = influences

@@ -11,6 +11,8 @@ from boot.intervals import Ends, Rule
 from boot.intervals.crossed_t import CrossedT
 from boot.intervals.normal import NormalRule
 from boot.intervals.quantiles import QuantileRule
+from boot.intervals.variance_parts import split_variance
+from boot.metrics import Metric, metric_named
 from boot.summary import Row
 from boot.verdicts import could_change, verdict_of
 from boot_config.analysis import CiSettings, DiffSettings
@@ -32,8 +34,8 @@ class Evidence:
     multiplicities: Floats | None = None
 
     @property
-    def ranks(self) -> bool:
-        return self.settings.metric != "mean"
+    def metric(self) -> Metric:
+        return metric_named(self.settings.metric)
 
 
 class _NoIntervalError(Exception):
@@ -96,7 +98,7 @@ def _notes_on_the_data(evidence: Evidence) -> list[str]:
     if settings.average == "runs":
         note = "mean of per-run values"
         if left_out := sizes.runs - sizes.usable_runs:
-            cause = "one class" if evidence.ranks else "no weight"
+            cause = "one class" if evidence.metric.ranks else "no weight"
             note += f", without {left_out} of {sizes.runs} runs that have {cause}"
         notes.append(note)
     if facts.estimate * facts.otherwise_averaged < 0:
@@ -113,7 +115,7 @@ def _rule(evidence: Evidence, name: str) -> Rule:
     if not sizes.rows:
         raise _NoIntervalError("no rows are left")
     if math.isnan(facts.estimate):
-        if not evidence.ranks:
+        if not evidence.metric.ranks:
             raise _NoIntervalError("all weights are 0")
         averaged = evidence.settings.average == "runs"
         raise _NoIntervalError("each run has one class" if averaged else "only one class")
@@ -150,22 +152,34 @@ def _defined(values: Floats, multiplicities: Floats | None = None) -> slice | np
 
 def _crossed_t(evidence: Evidence) -> CrossedT:
     facts, sizes, ways = evidence.facts, evidence.facts.sizes, evidence.ways
-    with_items = sizes.items > 1 and (sizes.rows > sizes.runs)
+    with_items = sizes.items > 1 and sizes.rows > sizes.runs
+    k = sizes.rare_items
     if not with_items:
-        ways = ways[[1, 1, 1]]
-    return CrossedT.of(
-        facts.estimate,
+        # Runs are then the only units, and all three ways are the one with run counts only.
+        ways, k = ways[[1, 1, 1]], sizes.usable_runs
+        if evidence.metric.ranks and sizes.positives:
+            k = min(k, sizes.positives, sizes.rows - sizes.positives)
+    parts, noise = split_variance(
         ways[:, _defined(ways[0])],
         runs=sizes.usable_runs,
         items=sizes.items,
-        k=min(sizes.items_by_class) if evidence.ranks else sizes.items,
+        k=k,
         with_items=with_items,
-        proportions=facts.estimates if evidence.ranks else (),
-        identical=facts.identical,
+    )
+    return CrossedT(
+        facts.estimate,
+        parts,
+        noise,
+        facts.estimates if facts.bounded else (),
+        evidence.metric.floor,
+        facts.past_threshold,
+        facts.identical,
+        with_items,
     )
 
 
 def _limits(evidence: Evidence) -> Ends:
-    if not evidence.ranks:
+    if not evidence.facts.bounded:
         return -math.inf, math.inf
-    return (0.0 if len(evidence.comparison) == 1 else -1.0), 1.0
+    floor = evidence.metric.floor
+    return (floor, 1.0) if len(evidence.comparison) == 1 else (floor - 1, 1 - floor)

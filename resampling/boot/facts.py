@@ -8,6 +8,7 @@ import numpy as np
 
 from boot import delong
 from boot.arrays import Floats
+from boot.counting import negatives_past_threshold, rare_items
 from boot.methods import METHODS
 from boot.observed import jackknife
 from boot.sample import Sample, Unit
@@ -29,8 +30,8 @@ class Sizes:
     positives: int | None = None
     # The runs that bear on the statistic: with some weight, and with a value if they are averaged.
     usable_runs: int = 0
-    # Items with a positive row and with a negative row; counted only where a rule needs them.
-    items_by_class: tuple[int, int] = (0, 0)
+    # `Parts.k`, counted only for crossed-t.
+    rare_items: int = 0
 
     def outermost(self, method: str) -> Unit:
         """The outermost unit that a method's draws vary. With one run, a cell is an item."""
@@ -52,6 +53,9 @@ class Facts:
     # A pair's difference under the other choice of --average.
     otherwise_averaged: float = math.nan
     identical: bool = False
+    # Whether the metric lies between its floor and 1, as a rank metric or an accuracy does.
+    bounded: bool = False
+    past_threshold: tuple[float, ...] = ()
     acceleration: dict[Unit, float] = field(default_factory=dict)
     delong_variance: float = math.nan
 
@@ -83,6 +87,11 @@ def gather_facts(scorer: Scorer, settings: CiSettings, wanted: Sequence[Columns]
     influences = None
     if "delong" in settings.method and is_defined:
         influences = delong.item_influences(sample)
+    every, metric = range(len(sample.names)), scorer.metric
+    bounded = [metric.ranks or _is_binary(sample.score(column)) for column in every]
+    past = []
+    if 0 < metric.rate < 1 and "crossed-t" in settings.method:
+        past = [negatives_past_threshold(sample, column, metric.rate, average) for column in every]
     return [
         Facts(
             sizes=sizes,
@@ -90,6 +99,8 @@ def gather_facts(scorer: Scorer, settings: CiSettings, wanted: Sequence[Columns]
             estimate=float(contrast(estimates, columns)),
             otherwise_averaged=float(contrast(otherwise, columns)),
             identical=_are_identical(sample, columns, estimates),
+            bounded=all(bounded[column] for column in columns),
+            past_threshold=tuple(past[column] for column in columns if past),
             acceleration={
                 unit: _acceleration([contrast(values, columns) for values in strata])
                 for unit, strata in left_out.items()
@@ -118,8 +129,16 @@ def _sizes(scorer: Scorer, settings: CiSettings) -> Sizes:
         rows=group.rows,
         positives=None if group.label is None else int(np.count_nonzero(group.label)),
         usable_runs=usable_runs,
-        items_by_class=sample.items_by_class if "crossed-t" in settings.method else (0, 0),
+        rare_items=(
+            rare_items(sample, by_class=scorer.metric.ranks)
+            if "crossed-t" in settings.method
+            else 0
+        ),
     )
+
+
+def _is_binary(score: Floats) -> bool:
+    return bool(((score == 0) | (score == 1)).all())
 
 
 def _are_identical(sample: Sample, columns: Columns, estimates: Floats) -> bool:

@@ -63,11 +63,6 @@ class Sample:
             "run bounds", lambda: run.searchsorted(np.arange(runs + 1, dtype=run.dtype))
         )
 
-    @property
-    def items_by_class(self) -> tuple[int, int]:
-        """How many items have a positive row, and how many a negative one. Weight 0 is no row."""
-        return self._memo.get("items by class", self._count_items_by_class)
-
     def score(self, column: int) -> Floats:
         return self.group.scores[self.names[column]]
 
@@ -97,13 +92,6 @@ class Sample:
         if not by_run or self.group.runs == 1:
             return pooled
         return rank_within_runs(pooled, score, self.label, self.group.run)
-
-    def _count_items_by_class(self) -> tuple[int, int]:
-        group = self.group
-        places = group.item * np.int32(2) + self.label
-        seen = np.zeros((group.items, 2), np.bool_)
-        seen.put(places if group.weight is None else places[group.weight > 0], True)
-        return int(np.count_nonzero(seen[:, 1])), int(np.count_nonzero(seen[:, 0]))
 
     def _strata(self, unit: Unit) -> Bounds:
         group = self.group

@@ -83,7 +83,7 @@ class Scorer:
         for column, own in enumerate(values):
             score = self.sample.score(column)
             low, high = (
-                (0.0, 1.0)
+                (self.metric.floor, 1.0)
                 if self.metric.ranks
                 else self._memo.get(("range", column), lambda s=score: (s.min(), s.max()))  # type: ignore[misc]
             )

@@ -13,7 +13,7 @@ from boot_config.analysis import CiSettings, DiffSettings
 if TYPE_CHECKING:
     import pandas as pd
 
-    from boot.intervals.crossed_t import Parts
+    from boot.intervals.variance_parts import Parts
 
 CI_COLUMNS = (
     *("score", "metric", "method", "interval", "estimate", "low", "high", "se", "level"),

@@ -49,7 +49,7 @@ def test_the_distribution_is_the_literal_resamplers(method, average):
 
 
 def test_two_level_lets_each_copy_draw_its_own_items():
-    """With equal runs the variance of a mean is σ²/(Rn); copies that shared a draw would add half."""
+    """With equal runs a mean has variance σ²/(Rn); copies sharing one draw would add half."""
     values = np.arange(40.0)
     frame = pd.DataFrame(
         {"run": np.repeat([1, 2], 40), "item": [*values] * 2, "score": [*values] * 2}

@@ -21,6 +21,11 @@ class Metric:
         """Whether it reads the ROC curve, so needs both classes and lies between 0 and 1."""
         return self.family != "mean"
 
+    @property
+    def floor(self) -> float:
+        """The lowest value of a metric that ranks."""
+        return (1 - self.rate) / (2 - self.rate) if self.family == "pauc" else 0.0
+
     @functools.cached_property
     def scan(self) -> Callable[[Rows, Counts, Counts, float, Floats], None]:
         return import_module(f"{__name__}.{self.family}").scan  # type: ignore[no-any-return]

@@ -1,0 +1,60 @@
+"""What the benchmarks share: synthetic tables, clocks and Markdown rows."""
+
+import os
+import subprocess
+import sys
+import time
+
+import numpy as np
+
+from boot.simulation.model import Design, as_frame, simulate
+
+BOOT = (sys.executable, "-m", "boot_cli")
+
+
+def synthetic(runs, items, seed=0, **design):
+    """A draw table with 30% positives, from the package's own simulator."""
+    return as_frame(simulate(Design(runs=runs, items=items, **design), np.random.default_rng(seed)))
+
+
+def seconds(work, repeats=5, budget=3.0):
+    """The median wall time after a warm-up. Slow work is repeated less, within `budget` seconds."""
+    times = []
+    while len(times) <= repeats and (len(times) < 2 or sum(times[1:]) < budget):
+        began = time.perf_counter()
+        work()
+        times.append(time.perf_counter() - began)
+    return float(np.median(times[1:]))
+
+
+def process(*command, cwd):
+    """Run a command to its end. Return its wall seconds and its peak memory in MB (Linux)."""
+    # A child's peak starts at its parent's, so a small process stands in between.
+    launcher = (
+        "import resource, subprocess, sys, time; began = time.perf_counter();"
+        "subprocess.run(sys.argv[1:], check=True, stdout=subprocess.DEVNULL);"
+        "print(time.perf_counter() - began, resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)"
+    )
+    done = subprocess.run(
+        [sys.executable, "-c", launcher, *map(os.fspath, command)],
+        cwd=cwd,
+        capture_output=True,
+        text=True,
+        check=False,
+    )
+    if done.returncode:
+        raise RuntimeError(done.stderr)
+    wall, kibibytes = map(float, done.stdout.split())
+    return wall, kibibytes * 1024 / 1e6
+
+
+def process_seconds(*command, cwd, repeats=3):
+    return float(np.median([process(*command, cwd=cwd)[0] for _ in range(repeats)]))
+
+
+def heading(*columns):
+    print(f"\n| {' | '.join(columns)} |\n|---|{'--:|' * (len(columns) - 1)}")
+
+
+def line(*cells):
+    print(f"| {' | '.join(cells)} |", flush=True)
