@@ -6,12 +6,12 @@ run × item as 1/(runs × items).
 
 import math
 from dataclasses import dataclass, replace
-from typing import Literal, Self
+from typing import Literal, NamedTuple, Self
 
-import numpy as np
-from scipy.special import chdtri, nctdtr, nctdtrinc, stdtridf
+from scipy.special import chdtri, nctdtr, nctdtrinc
 
-from boot.intervals.crossed_t import CrossedT, Parts, half_width
+from boot.intervals.crossed_t import CrossedT
+from boot.intervals.variance_parts import Parts, half_width
 
 # shared: runs share items. own: each run has items of its own, which are then counted per run.
 # one-run and one-value (a single item, or a single row a run) show just one source of variance.
@@ -21,16 +21,27 @@ Shape = Literal["shared", "own", "one-run", "one-value"]
 _MOST_DF = 1e6
 
 
+class _Test(NamedTuple):
+    """An interval as a t test, and how much further its deciding end reaches than the t test's."""
+
+    se: float
+    critical: float
+    df: float
+    allowance: float
+
+
 @dataclass(frozen=True)
 class Pilot:
     """What one score or pair of a finished study tells about studies like it."""
 
-    parts: Parts
+    rule: CrossedT
     shape: Shape
-    estimate: float
-    # Each score's own value, for a metric between 0 and 1; empty for a mean.
-    proportions: tuple[float, ...]
+    is_difference: bool
     alpha: float
+
+    @property
+    def parts(self) -> Parts:
+        return self.rule.parts
 
     @property
     def runs(self) -> int:
@@ -52,40 +63,25 @@ class Pilot:
             parts.vx * fewer_runs * fewer_items,
         )
 
-    def parts_at(self, runs: int, items: int) -> Parts:
-        run, item, both = self.terms(runs, items)
-        growth = items / self.items
-        if self.shape == "own" or (self.shape == "one-value" and self.parts.items > 1):
-            growth *= runs / self.runs
-        return replace(
-            self.parts,
-            vr=run + both,
-            vq=item + both,
-            vx=both,
-            runs=runs,
-            items=max(round(self.parts.items * growth), 1),
-            k=max(round(self.parts.k * growth), 1),
-        )
-
     def width(self, runs: int, items: int) -> float:
-        no_noise = np.zeros((3, 3))
-        rule = CrossedT(self.estimate, self.parts_at(runs, items), no_noise, self.proportions)
-        low, high = rule.ends(self.alpha)
+        low, high = self._rule_at(runs, items).ends(self.alpha)
         return high - low
 
     def detectable(self, runs: int, items: int, power: float) -> float:
         """The true difference that the interval tells from 0 with this probability."""
-        se, critical, df = self._test(runs, items)
-        return se * float(nctdtrinc(df, 1 - power, critical))
+        test = self._test(runs, items)
+        return test.se * float(nctdtrinc(test.df, 1 - power, test.critical)) + test.allowance
 
     def power(self, runs: int, items: int, difference: float) -> float:
         """The probability that the interval lies wholly on this true difference's side of 0."""
-        se, critical, df = self._test(runs, items)
-        # scipy gives NaN for some probabilities that are 0 to every digit.
-        return 1 - float(np.nan_to_num(nctdtr(df, difference / se, critical)))
+        test = self._test(runs, items)
+        shift = (difference - test.allowance) / test.se
+        missed = float(nctdtr(test.df, shift, test.critical))
+        # scipy gives NaN for some probabilities that are 0 or 1 to every digit.
+        return float(shift > test.critical) if math.isnan(missed) else 1 - missed
 
     def cautious(self, confidence: float) -> Self:
-        """With the run and item variances at their upper confidence limits (Browne 1995).
+        """With the run and item variances at their upper confidence limits.
 
         Each is estimated from few runs or items, so a plan that trusts them often falls short.
         """
@@ -96,11 +92,30 @@ class Pilot:
 
         parts = self.parts
         vr, vq = parts.vr * inflation(parts.runs), parts.vq * inflation(parts.k)
-        return replace(self, parts=replace(parts, vr=vr, vq=vq))
+        return replace(self, rule=replace(self.rule, parts=replace(parts, vr=vr, vq=vq)))
 
-    def _test(self, runs: int, items: int) -> tuple[float, float, float]:
-        """The standard error, and the critical value and df of the t test that the interval is."""
-        parts = self.parts_at(runs, items)
-        se = math.sqrt(parts.variance)
-        critical = half_width(parts, self.alpha) / se
-        return se, critical, min(float(stdtridf(1 - self.alpha / 2, critical)), _MOST_DF)
+    def _rule_at(self, runs: int, items: int) -> CrossedT:
+        run, item, both = self.terms(runs, items)
+        growth = items / self.items
+        if self.shape in ("own", "one-value"):
+            growth *= runs / self.runs
+        parts = replace(
+            self.parts,
+            vr=run + both,
+            vq=item + both,
+            vx=both,
+            runs=runs,
+            items=max(round(self.parts.items * growth), 1),
+            k=max(round(self.parts.k * growth), 1),
+        )
+        past_threshold = tuple(count * growth for count in self.rule.past_threshold)
+        return replace(self.rule, parts=parts, past_threshold=past_threshold)
+
+    def _test(self, runs: int, items: int) -> _Test:
+        rule = self._rule_at(runs, items)
+        low, high = rule.ends(self.alpha)
+        down, up = rule.estimate - low, high - rule.estimate
+        # A difference is detected by the end that faces 0. A fixed value may lie on either side.
+        reach = (down if rule.estimate > 0 else up) if self.is_difference else max(down, up)
+        half, df = half_width(rule.parts, self.alpha), rule.parts.degrees_of_freedom
+        return _Test(rule.se, half / rule.se, min(df, _MOST_DF), max(reach - half, 0.0))

@@ -5,13 +5,21 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, fields
 from typing import Any
 
+import numpy as np
+
 from boot.analysis import analyse
+from boot.facts import gather_facts
+from boot.intervals.crossed_t import CrossedT
+from boot.intervals.variance_parts import Parts
+from boot.metrics import metric_named
 from boot.planning.projection import Pilot, Shape
 from boot.planning.sizes import Plan, plans
 from boot.sample import Sample
+from boot.scoring import Scorer
 from boot.study import Group, Study
 from boot.summary import Row, Summary, group_headers
 from boot.workers import Progress
+from boot_config.analysis import CiSettings
 from boot_config.errors import InputError
 from boot_config.planning import GROWTH, PowerSettings
 
@@ -92,7 +100,7 @@ def power_report(
     analysis = settings.analysis(study.roles.scores, method="crossed-t", **options)
     summary = analyse(study, analysis, progress=progress)
     groups = {tuple(group.key.values()): group for group in study.groups}
-    outlooks = [_outlook(row, groups[row.group], settings) for row in summary.rows]
+    outlooks = [_outlook(row, groups[row.group], settings, analysis) for row in summary.rows]
     if not any(outlook.shape for outlook in outlooks):
         name = groups[summary.rows[0].group].name
         raise InputError(
@@ -102,18 +110,15 @@ def power_report(
     return PowerReport(settings, summary, outlooks)
 
 
-def _outlook(row: Row, group: Group, settings: PowerSettings) -> Outlook:
+def _outlook(row: Row, group: Group, settings: PowerSettings, analysis: CiSettings) -> Outlook:
     if row.parts is None or row.parts.variance == 0:
         reason = row.notes[0] if row.parts is None else "no resample differs from another"
         return Outlook(row, [Projection("current", row.runs, row.items)], [reason])
-    scores = (row.estimate,) if row.against is None else (row.score_estimate, row.against_estimate)
-    proportions = () if settings.metric == "mean" else scores
-    pilot = Pilot(row.parts, _shape(row, group), row.estimate, proportions, 1 - settings.level)
-
+    pilot = _pilot(row, row.parts, group, analysis)
     notes = list(_NOTES[pilot.shape])
     if 1 < pilot.runs < _FEW_RUNS:
         notes.append(f"{pilot.runs} runs say little about how runs differ: plan with room to spare")
-    if {0, 1} & set(proportions):
+    if {0, 1} & set(pilot.rule.proportions):
         notes.append("a score is at exactly 0 or 1, which hides its variance: expect to need more")
     sizes = [Plan("current", pilot, pilot.runs, pilot.items, True), *_grid(pilot, settings)]
     if settings.detect:
@@ -121,13 +126,25 @@ def _outlook(row: Row, group: Group, settings: PowerSettings) -> Outlook:
     return Outlook(row, [_project(size, settings) for size in sizes], notes, pilot.shape)
 
 
-def _shape(row: Row, group: Group) -> Shape:
-    if row.parts and row.parts.runs == 1:
-        return "one-run"
-    if row.items == 1 or row.rows <= row.runs:
-        return "one-value"
-    sample = Sample.of(group, [name for name in (row.score, row.against) if name is not None])
-    return "own" if sample.strata("cell")[-1] == row.items else "shared"
+def _pilot(row: Row, parts: Parts, group: Group, analysis: CiSettings) -> Pilot:
+    names = [name for name in (row.score, row.against) if name is not None]
+    sample, metric = Sample.of(group, names), metric_named(analysis.metric)
+    (facts,) = gather_facts(Scorer(sample, metric), analysis, [tuple(range(len(names)))])
+    shape: Shape = "own" if sample.strata("cell")[-1] == row.items else "shared"
+    if parts.runs == 1:
+        shape = "one-run"
+    elif row.items == 1 or row.rows <= row.runs:
+        shape = "one-value"
+    rule = CrossedT(
+        row.estimate,
+        parts,
+        noise=np.zeros((3, 3)),
+        proportions=facts.estimates if facts.bounded else (),
+        floor=metric.floor,
+        past_threshold=facts.past_threshold,
+        with_items=shape != "one-value",
+    )
+    return Pilot(rule, shape, row.against is not None, 1 - analysis.level)
 
 
 def _grid(pilot: Pilot, settings: PowerSettings) -> Iterator[Plan]:

@@ -32,11 +32,21 @@ def test_shares_are_those_of_the_analysis_of_variance():
     assert current.se == pytest.approx(np.sqrt(sum(terms)), rel=0.015)
 
 
-@pytest.mark.parametrize("options", [{}, {"score": "d"}])
-def test_the_current_width_is_that_of_the_interval(options):
-    rows = study(Design(run_sd=0.6))
-    interval = (boot.ci if options else boot.diff)(rows, **options).iloc[0]
-    assert plans(rows, **options).width["current"] == pytest.approx(interval.high - interval.low)
+@pytest.mark.parametrize("metric", ["auc", "ap", "pauc@0.2", "tpr@0.05", "mean"])
+@pytest.mark.parametrize("score", ["d", "d,e"])
+def test_the_current_width_is_that_of_the_interval(metric, score):
+    rows = study(Design(items=200, run_sd=0.8, run_common=0, levels=2 if metric == "mean" else 0))
+    options = {"metric": metric, "score": score}
+    interval = (boot.ci if score == "d" else boot.diff)(rows, **options).iloc[0]
+    current = plans(rows, **options).loc["current"]
+    assert current.run_share > 0  # or the projection would rightly be wider
+    assert current.width == pytest.approx(interval.high - interval.low)
+
+
+def test_an_interval_that_is_widened_detects_less():
+    current = plans(study(Design(auc=(0.9, 0.7))), metric="tpr@0.01", detect=0.2).loc["current"]
+    assert current.detectable > current.width / 2 > 2.5 * current.se
+    assert current.power < stats.norm.cdf(0.2 / current.se - 1.96) / 2
 
 
 def test_one_value_a_run_needs_the_runs_of_a_t_test():
