@@ -68,6 +68,8 @@ def main(seeds):
     print("\n| Coverage of 95% intervals | Studies | Deep | Stump | Forest over deep |")
     print("|---|---|---|---|---|")
     print(f"| 20 fresh training sets | {seeds} | {coverage(usual, usual)} |", flush=True)
+    more = fresh(seeds // 2, sets=80)
+    print(f"| 80 fresh training sets | {len(more)} | {coverage(more, more)} |", flush=True)
     for rows, splits in TABLE_CASES:
         truth = usual if rows == 160 else fresh(seeds // 4, train_size=rows * 3 // 4)
         studies = resplit(seeds // 2, rows, splits)
