@@ -37,6 +37,7 @@ class Pilot:
     rule: CrossedT
     shape: Shape
     is_difference: bool
+    averages_runs: bool
     alpha: float
 
     @property
@@ -108,6 +109,8 @@ class Pilot:
             items=max(round(self.parts.items * growth), 1),
             k=max(round(self.parts.k * growth), 1),
         )
+        if self.averages_runs:
+            growth = items / self.items  # Each run has a threshold of its own.
         past_threshold = tuple(count * growth for count in self.rule.past_threshold)
         return replace(self.rule, parts=parts, past_threshold=past_threshold)
 

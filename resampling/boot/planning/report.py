@@ -135,16 +135,20 @@ def _pilot(row: Row, parts: Parts, group: Group, analysis: CiSettings) -> Pilot:
         shape = "one-run"
     elif row.items == 1 or row.rows <= row.runs:
         shape = "one-value"
+    # Where not one whole item is past the threshold, this fraction of one grows with the study.
+    fraction = min(metric.rate * (row.rows - (row.positives or 0)), 1.0)
     rule = CrossedT(
         row.estimate,
         parts,
         noise=np.zeros((3, 3)),
         proportions=facts.estimates if facts.bounded else (),
         floor=metric.floor,
-        past_threshold=facts.past_threshold,
+        past_threshold=tuple(count or fraction for count in facts.past_threshold),
         with_items=shape != "one-value",
     )
-    return Pilot(rule, shape, row.against is not None, 1 - analysis.level)
+    return Pilot(
+        rule, shape, row.against is not None, analysis.average == "runs", 1 - analysis.level
+    )
 
 
 def _grid(pilot: Pilot, settings: PowerSettings) -> Iterator[Plan]:

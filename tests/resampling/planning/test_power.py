@@ -49,6 +49,11 @@ def test_an_interval_that_is_widened_detects_less():
     assert current.power < stats.norm.cdf(0.2 / current.se - 1.96) / 2
 
 
+def test_more_items_reach_a_threshold_that_none_is_past_yet():
+    found = plans(study(Design(1, 100, auc=(0.9, 0.8))), metric="tpr@0.01", detect=0.1)
+    assert found.power["more-items"] >= 0.8
+
+
 def test_one_value_a_run_needs_the_runs_of_a_t_test():
     values = np.random.default_rng(0).normal(size=10)
     rows = pd.DataFrame({"run": range(10), "score": values / values.std(ddof=1)})
