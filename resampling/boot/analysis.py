@@ -12,6 +12,7 @@ from boot.evidence import Evidence, row_of
 from boot.exact import enumerate_runs
 from boot.facts import Facts, contrast
 from boot.job import (
+    LIGHT_WORK,
     Comparison,
     Job,
     Outcome,
@@ -21,6 +22,7 @@ from boot.job import (
     resamples_of,
     run_task,
     tasks_of,
+    work_of,
 )
 from boot.multiplicity import holm, joint_alpha
 from boot.study import Group, Study
@@ -105,7 +107,8 @@ def _resample(
     def batch_of(group: Group) -> _JobBatch:
         job = Job(group, parts_of(group, comparisons), portable)
         _refuse_what_cannot_run(job)
-        return Batch(run_task, job, tasks_of(job, workers.width))
+        tasks = tasks_of(job, workers.width)
+        return Batch(run_task, job, tasks, is_light=sum(map(work_of, tasks)) < LIGHT_WORK)
 
     batches: Iterator[_JobBatch] = map(batch_of, study.groups)
     total, done = None, 0
@@ -113,12 +116,12 @@ def _resample(
         # Planning everything first gives the total, and refuses before any work is done. A job
         # leaves the queue as it starts, so that what it prepares does not outlive it.
         queue = deque(batches)
-        total = sum(piece.work for batch in queue for task in batch.tasks for piece in task)
+        total = sum(work_of(task) for batch in queue for task in batch.tasks)
         batches = (queue.popleft() for _ in range(len(queue)))
 
     def on_done(task: Task) -> None:
         nonlocal done
-        done += sum(piece.work for piece in task)
+        done += work_of(task)
         if progress:
             progress(done, total)
 

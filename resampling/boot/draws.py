@@ -1,21 +1,16 @@
 """Draw how often each run, item, cell or row is in each resample."""
 
-from collections.abc import Callable, Iterable
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 
 from boot.arrays import Counts
 from boot.kernels.generator import key_of
 from boot.kernels.multinomial import draw_counts, new_scratch
-from boot.kernels.vectors import LANES
+from boot.kernels.vectors import LANES, aligned_empty
 from boot.sample import Sample, Unit
+from boot.threads import Mapper
 
-# `map`, or a thread pool's, for the parts of one block's work.
-Mapper = Callable[[Callable[[Any], Any], Iterable[Any]], Iterable[Any]]
-
-_CACHE_LINE = 64
 _BYTES_PER_STEP = 1 << 19
 _MOST_BLOCKS_PER_STEP = 512
 # Strata are handed to threads in ranges of about this many units.
@@ -49,10 +44,7 @@ def steps_through(blocks: range, block_bytes: int) -> list[range]:
 
 
 def new_counts(blocks: int, units: int) -> Counts:
-    """Unfilled counts, placed so that each unit's lanes are one cache line."""
-    space = np.empty(blocks * units * LANES + _CACHE_LINE, np.uint8)
-    start = -space.__array_interface__["data"][0] % _CACHE_LINE
-    return space[start : start + blocks * units * LANES].reshape(blocks, units, LANES)
+    return aligned_empty((blocks, units, LANES), np.uint8)
 
 
 class Dice:

@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from boot.arrays import Floats
-from boot.draws import Dice, Draws, Mapper, blocks_for, steps_through
+from boot.draws import Dice, Draws, blocks_for, steps_through
 from boot.exact import enumerate_runs, multisets
 from boot.facts import Columns, Facts, Sizes, gather_facts
 from boot.memo import Memo
@@ -18,6 +18,7 @@ from boot.metrics import metric_named
 from boot.sample import Sample, missing_rows
 from boot.scoring import Scorer
 from boot.study import Group
+from boot.threads import Mapper, mapper_for
 from boot.workers import available_cores
 from boot_config.analysis import CiSettings
 
@@ -28,6 +29,8 @@ Comparison = tuple[str, ...]
 # worth handing over, and a larger one makes progress and interrupts slow.
 _LEAST_WORK = 400_000
 _MOST_WORK = 200_000_000
+# With less work than this, a group's time is mostly spent outside the kernels.
+LIGHT_WORK = 100_000
 # Past this many rows, what was prepared for one method is let go before the next.
 _MANY_ROWS = 2_000_000
 
@@ -65,6 +68,10 @@ class Job:
     _samples: Memo = field(default_factory=Memo, repr=False)
     _scorers: Memo = field(default_factory=Memo, repr=False)
 
+    @property
+    def threads(self) -> int:
+        return self.settings.threads or available_cores()
+
     def sample(self, part: int) -> Sample:
         return self._samples.get(part, lambda: Sample.of(self.group, self.parts[part].names))
 
@@ -100,11 +107,15 @@ def resamples_of(method: str, part: Part, settings: CiSettings) -> int:
     return multisets(part.runs) if is_enumerated(method, settings) else settings.resamples
 
 
+def work_of(task: Sequence[Piece]) -> int:
+    return sum(piece.work for piece in task)
+
+
 def tasks_of(job: Job, width: int) -> list[Task]:
     """Cut large pieces so that `width` workers share them, and bundle small ones."""
     tasks: list[list[Piece]] = []
     for piece in _pieces(job, width):
-        if tasks and sum(each.work for each in tasks[-1]) + piece.work <= _LEAST_WORK:
+        if tasks and work_of(tasks[-1]) + piece.work <= _LEAST_WORK:
             tasks[-1].append(piece)
         else:
             tasks.append([piece])
@@ -136,7 +147,10 @@ def _facts(job: Job, piece: Piece) -> list[Facts]:
     if not part.runs:
         return [Facts(Sizes(), (math.nan,) * len(each)) for each in part.comparisons]
     wanted = [part.columns(comparison) for comparison in part.comparisons]
-    return gather_facts(job.scorer(piece), job.settings, wanted)
+    # This is where the scores are sorted, which the other threads are waiting for.
+    threads = job.threads if piece.work > _LEAST_WORK else 1
+    scorer = replace(job.scorer(piece), mapper=mapper_for(threads))
+    return gather_facts(scorer, job.settings, wanted)
 
 
 def _resample(job: Job, piece: Piece, method: str) -> Floats:
@@ -153,5 +167,5 @@ def _resample(job: Job, piece: Piece, method: str) -> Floats:
         dice = Dice(sample, settings.seed, mapper)
         return [METHODS[method].resample(dice, scorer, settings.average, each) for each in steps]
 
-    with room_for(block_bytes, settings.threads or available_cores()) as mapper:
+    with room_for(block_bytes, job.threads) as mapper:
         return np.concatenate(resample(mapper), axis=2)

@@ -1,12 +1,10 @@
 """Keep the counts that a process holds at once within a budget, however many cores it has."""
 
 import threading
-from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import ThreadPoolExecutor
+from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import Any
 
-from boot.draws import Mapper
+from boot.threads import Mapper, mapper_for
 
 # One block of ten million units.
 BUDGET = 640_000_000
@@ -22,16 +20,11 @@ def room_for(block_bytes: int, threads: int) -> Iterator[Mapper]:
     Where there is no room for a block per thread, the mapper shares one block's work among threads.
     """
     sharing = threads // max(BUDGET // block_bytes, 1)
-
-    def on_threads(function: Callable[[Any], Any], parts: Iterable[Any]) -> list[Any]:
-        with ThreadPoolExecutor(sharing) as pool:
-            return list(pool.map(function, parts))
-
     with _changed:
         _changed.wait_for(lambda: not _reserved or sum(_reserved) + block_bytes <= BUDGET)
         _reserved.append(block_bytes)
     try:
-        yield on_threads if sharing > 1 else map
+        yield mapper_for(sharing)
     finally:
         with _changed:
             _reserved.remove(block_bytes)

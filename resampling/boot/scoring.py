@@ -5,14 +5,15 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from boot.arrays import Counts, Floats
-from boot.draws import Draws, Mapper
-from boot.kernels.run_pairs import count_run_pairs, score_run_counts
-from boot.kernels.scan import LOOK_AHEAD, Rows, Units
+from boot.draws import Draws
+from boot.kernels.run_pairs import RunPairs, count_run_pairs, score_run_counts
+from boot.kernels.scan import LOOK_AHEAD, MOST_UNWEIGHTED_ROWS, Rows, Units
 from boot.kernels.vectors import LANES
 from boot.memo import Memo
 from boot.metrics import Metric
 from boot.ranking import Ranking
 from boot.sample import Sample, Unit
+from boot.threads import Mapper
 
 _NO_FLOATS = np.empty(0)
 _NO_UNITS = np.empty(0, np.uint32)
@@ -32,14 +33,7 @@ class Scorer:
 
     def pooled(self, draws: Draws) -> Floats:
         """The metric of all rows together, `[score, resample]`; NaN where it is undefined."""
-        runs = self.sample.group.runs
-        if (
-            draws.runs is not None
-            and draws.units is None
-            and self.metric.family == "auc"
-            and runs <= _MOST_RUNS_FOR_PAIRS
-            and runs * runs <= max(self.sample.group.rows, _SMALL_TABLE)
-        ):
+        if draws.runs is not None and draws.units is None and self._has_run_pairs:
             values = self._from_run_pairs(draws.runs)
         else:
             values = self._scan(draws, by_run=False)
@@ -48,9 +42,7 @@ class Scorer:
     def by_run(self, draws: Draws) -> Floats:
         """Each run's own metric, `[score, block, run, lane]`. Run counts play no part in it."""
         if draws.units is None:
-            return self._memo.get(
-                "by run", lambda: self._in_range(self._scan(Draws(), by_run=True)[..., :1].copy())
-            )
+            return self._memo.get("by run", lambda: self._in_range(self._observe_runs()))
         return self._in_range(self._scan(Draws(None, draws.units, draws.unit), by_run=True))
 
     def score(self, draws: Draws, average: str) -> Floats:
@@ -80,15 +72,17 @@ class Scorer:
 
     def _in_range(self, values: Floats) -> Floats:
         """Undo rounding that took a value past what the metric can be."""
-        for column, own in enumerate(values):
-            score = self.sample.score(column)
-            low, high = (
-                (self.metric.floor, 1.0)
-                if self.metric.ranks
-                else self._memo.get(("range", column), lambda s=score: (s.min(), s.max()))  # type: ignore[misc]
-            )
-            np.minimum(np.maximum(own, low, out=own), high, out=own)
-        return values
+        low, high = (self.metric.floor, 1.0) if self.metric.ranks else self._score_ranges()
+        columns = values.reshape(len(values), -1)
+        return columns.clip(low, high, out=columns).reshape(values.shape)
+
+    def _score_ranges(self) -> Floats:
+        """`[lowest or highest, score, 1]`."""
+        scores = self.sample.group.scores.values()
+        return self._memo.get(
+            "ranges",
+            lambda: np.array([(score.min(), score.max()) for score in scores]).T[..., None],
+        )
 
     def _scan(self, draws: Draws, *, by_run: bool) -> Floats:
         given: list[tuple[Unit, Counts | None]] = [(draws.unit, draws.units), ("run", draws.runs)]
@@ -104,17 +98,29 @@ class Scorer:
         list(self.mapper(scan_column, range(len(out))))
         return out
 
+    def _observe_runs(self) -> Floats:
+        if not self._has_run_pairs:
+            return self._scan(Draws(), by_run=True)[..., :1].copy()
+        # This spares sorting the rows a second time, by run.
+        tables = self.mapper(self._run_pairs, range(len(self.sample.names)))
+        return np.array([pairs.each_runs_auc() for pairs in tables])[:, None, :, None]
+
+    @property
+    def _has_run_pairs(self) -> bool:
+        runs, rows = self.sample.group.runs, self.sample.group.rows
+        fits = runs <= _MOST_RUNS_FOR_PAIRS and runs * runs <= max(rows, _SMALL_TABLE)
+        return fits and self.metric.family == "auc"
+
+    def _run_pairs(self, column: int) -> RunPairs:
+        runs = self.sample.group.runs
+        return self._memo.get(
+            ("pairs", column), lambda: count_run_pairs(self._rows(column, ("run",), False), runs)
+        )
+
     def _from_run_pairs(self, counts: Counts) -> Floats:
         out = np.empty((len(self.sample.names), len(counts), LANES))
-
-        def score_column(column: int) -> None:
-            pairs = self._memo.get(
-                ("pairs", column),
-                lambda: count_run_pairs(self._rows(column, ("run",), False), counts.shape[1]),
-            )
+        for column, pairs in enumerate(self.mapper(self._run_pairs, range(len(out)))):
             score_run_counts(pairs, counts, out[column])
-
-        list(self.mapper(score_column, range(len(out))))
         return out
 
     def _rows(self, column: int, units: tuple[Unit, ...], by_run: bool) -> Rows:
@@ -132,16 +138,17 @@ class Scorer:
         def numbered(unit: Unit | None) -> Units:
             return self._memo.get((column, by_run, unit), lambda: numbers(unit))
 
-        def in_order(name: str, values: Floats | None) -> Floats:
-            if values is None:
-                return _NO_FLOATS
+        def in_order(name: str, values: Floats) -> Floats:
             return self._memo.get((column, by_run, name), lambda: values.take(order))
 
+        weight = sample.weight
+        if weight is None and len(order) > MOST_UNWEIGHTED_ROWS:
+            weight = np.broadcast_to(1.0, len(order))
         return Rows(
             bounds=sample.run_bounds if by_run else np.array([0, len(order)], np.int64),
             kind=kind,
-            value=in_order("value", None if self.metric.ranks else sample.score(column)),
-            weight=in_order("weight", sample.weight),
+            value=_NO_FLOATS if self.metric.ranks else in_order("value", sample.score(column)),
+            weight=None if weight is None else in_order("weight", weight),
             first=numbered(units[0] if units else None),
             second=numbered(units[1]) if len(units) > 1 else _NO_UNITS,
         )

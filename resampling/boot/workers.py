@@ -24,6 +24,8 @@ class Batch(Generic[Shared, Task, Result]):
     function: Callable[[Shared, Task], Result]
     shared: Shared
     tasks: Sequence[Task]
+    # Whether it is mostly Python's own time, which threads would only slow down.
+    is_light: bool = False
 
 
 class Workers(Protocol):

@@ -74,7 +74,9 @@ def test_viper(public_data):
         columns=["subStudyLabel", "estimate", "se", "low", "high"],
     ).set_index("subStudyLabel")
     options = dict(pair="FFDM:SFM", average="runs", drop_missing=True, method="crossed-t")
-    ours = boot.diff(public_data("viper"), **options, **VIPER).set_index("subStudyLabel")
+    ours = boot.diff(public_data("viper"), resamples=20_000, **options, **VIPER).set_index(
+        "subStudyLabel"
+    )
     gaps = (ours[published.columns] - published).abs().max()
     assert (gaps < pd.Series({"estimate": 0.004, "se": 0.002, "low": 0.006, "high": 0.006})).all()
 

@@ -31,7 +31,7 @@ _BISECTIONS = 45
 class CrossedT:
     estimate: float
     parts: Parts
-    # The Monte Carlo covariance of vr, vq and vx.
+    # The Monte Carlo covariance of vr and vq − vx.
     noise: Floats
     # Each score's own value, where the metric lies between `floor` and 1; otherwise empty.
     proportions: tuple[float, ...]
@@ -64,7 +64,7 @@ class CrossedT:
             return 0.0, 0.0
         nudged = [
             replace(self, parts=replace(self.parts, **{name: getattr(self.parts, name) + step}))
-            for name in ("vr", "vq", "vx")
+            for name in ("vr", "vq")
         ]
         slopes = (np.array([each.ends(alpha) for each in nudged]) - self.ends(alpha)) / step
         variances = (slopes[:, None] * self.noise[..., None] * slopes).sum(axis=(0, 1))

@@ -56,7 +56,7 @@ def half_width(parts: Parts, alpha: float) -> float:
 def split_variance(
     ways: Floats, *, runs: int, items: int, k: int, with_items: bool
 ) -> tuple[Parts, Floats]:
-    """The parts, and the Monte Carlo covariance of `vr`, `vq` and `vx`.
+    """The parts, and the Monte Carlo covariance of ``vr`` and ``vq − vx``.
 
     `ways` holds the defined resamples, scored with both counts, runs only and items only.
     """
@@ -70,5 +70,7 @@ def split_variance(
     squares = deviations * deviations * (factors * count / (count - 1))
     variances = squares.sum(axis=1, keepdims=True) / count
     squares -= variances
+    squares[1] -= squares[2]
+    noise = (squares[:2, None] * squares[:2]).sum(axis=2) / count**2
     vr, vq, vx = variances.ravel().tolist()
-    return Parts(vr, vq, vx, runs, items, k), (squares[:, None] * squares).sum(axis=2) / count**2
+    return Parts(vr, vq, vx, runs, items, k), noise

@@ -15,7 +15,7 @@ from typing import Any, TypeVar, cast
 from numba import njit
 from numba.core.caching import FunctionCache, IndexDataCacheFile
 from numba.core.serialize import dumps
-from numba.extending import register_jitable
+from numba.extending import overload, register_jitable
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
@@ -46,6 +46,12 @@ def kernel(function: Function) -> Function:
 def inlined(function: Function) -> Function:
     """Mark a function that only kernels call. Inlining keeps its vectors in registers."""
     return cast(Function, register_jitable(forceinline=True, **_OPTIONS)(function))
+
+
+def by_type(choose: Function) -> Function:
+    """As `inlined`, for a function that gets its arguments' types and returns the code for them."""
+    overload(choose, jit_options={"forceinline": True, **_OPTIONS}, strict=False)(choose)
+    return choose
 
 
 @functools.cache
@@ -88,7 +94,8 @@ class _Cache:
     def load_overload(self, signature: object, context: object) -> object:
         compiled = None
         try:
-            compiled = self._disk.load_overload(signature, context)
+            # The public method first loads all of numba's compiler, which running needs none of.
+            compiled = self._disk._load_overload(signature, context)
         except Exception:  # A damaged pickle can raise anything.
             with suppress(Exception):
                 self._disk.flush()

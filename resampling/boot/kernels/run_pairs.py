@@ -7,10 +7,11 @@ run counts a give 1 − aᵀWa / (aᵀp · aᵀn).
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from boot.arrays import Counts, Floats
 from boot.kernels.compiling import kernel
-from boot.kernels.scan import POSITIVE, TIED_WITH_NEXT, Rows
+from boot.kernels.scan import POSITIVE, TIED_WITH_NEXT, Rows, Units
 from boot.kernels.vectors import convert, load, spread, store
 
 
@@ -19,35 +20,44 @@ class RunPairs(NamedTuple):
     positives: Floats
     negatives: Floats
 
+    def each_runs_auc(self) -> Floats:
+        pairs = self.positives * self.negatives
+        with np.errstate(invalid="ignore"):
+            return (pairs - self.wrong.diagonal()) / pairs
+
 
 def count_run_pairs(rows: Rows, runs: int) -> RunPairs:
     """`rows` are pooled, with each row's run as its first unit."""
     pairs = RunPairs(np.zeros((runs, runs)), np.zeros(runs), np.zeros(runs))
-    _count(rows, pairs)
+    _count(rows.kind, rows.first, np.empty(0) if rows.weight is None else rows.weight, pairs)
     return pairs
 
 
 @kernel
-def _count(rows: Rows, pairs: RunPairs) -> None:
+def _count(kind: NDArray[np.uint8], run: Units, weights: Floats, pairs: RunPairs) -> None:
     wrong, positives, negatives = pairs
     start = 0
-    while start < len(rows.kind):
+    while start < len(kind):
         stop = start + 1
-        while rows.kind[stop - 1] & TIED_WITH_NEXT:
+        while kind[stop - 1] & TIED_WITH_NEXT:
             stop += 1
+        if stop == start + 1 and not kind[start]:
+            negatives[run[start]] += weights[start] if len(weights) else 1.0
+            start = stop
+            continue
         # Half of a tie's negatives count before its positives, and half after.
         for turn in range(3):
             for row in range(start, stop):
-                if (rows.kind[row] & POSITIVE) != (turn == 1):
+                if (kind[row] & POSITIVE) != (turn == 1):
                     continue
-                run = rows.first[row]
-                weight = rows.weight[row] if len(rows.weight) else 1.0
+                own = run[row]
+                weight = weights[row] if len(weights) else 1.0
                 if turn == 1:
-                    positives[run] += weight
+                    positives[own] += weight
                     for other in range(len(negatives)):
-                        wrong[run, other] += weight * negatives[other]
+                        wrong[own, other] += weight * negatives[other]
                 else:
-                    negatives[run] += weight * 0.5
+                    negatives[own] += weight * 0.5
         start = stop
 
 

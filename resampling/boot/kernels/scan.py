@@ -4,21 +4,25 @@ This is what all metrics share. A metric supplies only what to do at each step o
 """
 
 from collections.abc import Callable
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
+from numba import types
 from numpy.typing import NDArray
 
 from boot.arrays import Counts, Floats
-from boot.kernels.compiling import inlined
-from boot.kernels.vectors import LANES, Vector, convert, load, prefetch, spread, store
+from boot.kernels.compiling import by_type, inlined
+from boot.kernels.vectors import LANES, Vector, bits_of, convert, load, prefetch, spread, store
 
 # The bits of `Rows.kind`.
 POSITIVE = 1
 TIED_WITH_NEXT = 2
 
 # How many rows ahead the counts are fetched. Unit numbers are padded by this many entries.
-LOOK_AHEAD = 24
+LOOK_AHEAD = 64
+
+# Without weights, counts are summed as 32-bit integers, which is quicker. This many always fit.
+MOST_UNWEIGHTED_ROWS = 2**32 // 256
 
 Units = NDArray[np.uint32]
 
@@ -26,7 +30,7 @@ Units = NDArray[np.uint32]
 class Rows(NamedTuple):
     """Rows in scanning order. A row's weight is the product of its three factors.
 
-    An empty `weight` or `second` stands for the factor 1.
+    No `weight`, or an empty `second`, stands for the factor 1.
     """
 
     # Each segment, from bounds[s] to bounds[s + 1], is scored apart: all rows, or one run's.
@@ -34,7 +38,7 @@ class Rows(NamedTuple):
     kind: NDArray[np.uint8]
     # Scores, for a metric that needs more than their order.
     value: Floats
-    weight: Floats
+    weight: Floats | None
     # The row's unit in the first and in the second array of counts.
     first: Units
     second: Units
@@ -47,9 +51,26 @@ class Block(NamedTuple):
     second: Counts
 
 
-# step(so far, true positives before, false positives before, their increases, metric's own data)
+# step(so far, true positives before, false positives before, their increases, limit)
 Step = Callable[[Vector, Vector, Vector, Vector, Vector, Vector], Vector]
 Score = Callable[[Rows, Block, int, int, float], Vector]
+
+
+@by_type
+def _weighted(count: Vector, weight: Any, row: Any) -> Any:
+    if weight == types.none:
+        return lambda count, weight, row: convert(count, np.uint32)
+    return lambda count, weight, row: convert(count, np.float64) * weight[row]
+
+
+@inlined
+def _no_weight(rows: Rows) -> Vector:
+    return _weighted(spread(np.uint8(0)), rows.weight, 0)
+
+
+@inlined
+def real(weights: Vector) -> Vector:
+    return convert(weights, np.float64)
 
 
 @inlined
@@ -60,32 +81,34 @@ def weight_of(rows: Rows, block: Block, position: int) -> Vector:
     if len(rows.second):
         # Both counts have mean 1, so a product above 255 has a chance below 1e-25.
         count *= load(block.second, rows.second[row])
-    weight = convert(count, np.float64)
-    return weight * rows.weight[row] if len(rows.weight) else weight
+    return _weighted(count, rows.weight, row)
 
 
 @inlined
 def walk_curve(
-    step: Step, own: Vector, rows: Rows, block: Block, start: int, stop: int
+    step: Step, limit: Vector | None, rows: Rows, block: Block, start: int, stop: int
 ) -> tuple[Vector, Vector, Vector]:
     """Fold `step` over each score that a positive row has, from the highest score down.
 
-    Returns the fold's result and the total weights of the positive and the negative rows.
+    Returns the fold's result and the weights of the positive and the negative rows that were
+    walked. That is all of them, unless every lane passes a `limit` on the false positives.
     """
-    zero = spread(0.0)
-    result = true_positives = false_positives = zero
+    result = spread(0.0)
+    tp = fp = _no_weight(rows)
     row = start
     while row < stop:
         kind = rows.kind[np.uint64(row)]
         if kind == 0:
-            false_positives += weight_of(rows, block, row)
+            fp += weight_of(rows, block, row)
+        elif limit is not None and not bits_of(real(fp) <= limit):
+            break
         elif kind == POSITIVE:
             rise = weight_of(rows, block, row)
             # Adding -0.0 changes no number, so the compiler drops that arithmetic.
-            result = step(result, true_positives, false_positives, rise, spread(-0.0), own)
-            true_positives += rise
+            result = step(result, real(tp), real(fp), real(rise), spread(-0.0), limit)
+            tp += rise
         else:
-            rise = advance = zero
+            rise = advance = _no_weight(rows)
             while True:
                 kind = rows.kind[np.uint64(row)]
                 if kind & POSITIVE:
@@ -95,21 +118,24 @@ def walk_curve(
                 if not kind & TIED_WITH_NEXT:
                     break
                 row += 1
-            result = step(result, true_positives, false_positives, rise, advance, own)
-            true_positives += rise
-            false_positives += advance
+            result = step(result, real(tp), real(fp), real(rise), real(advance), limit)
+            tp += rise
+            fp += advance
         row += 1
-    return result, true_positives, false_positives
+    return result, real(tp), real(fp)
 
 
 @inlined
-def negative_weight(rows: Rows, block: Block, start: int, stop: int) -> Vector:
-    """The total weight of the negative rows, for a metric that must know it before it walks."""
-    total = spread(0.0)
+def class_weights(rows: Rows, block: Block, start: int, stop: int) -> tuple[Vector, Vector]:
+    """The total weights of the positive and the negative rows, for a walk that ends early."""
+    positives = negatives = _no_weight(rows)
     for row in range(start, stop):
-        if not rows.kind[np.uint64(row)] & POSITIVE:
-            total += weight_of(rows, block, row)
-    return total
+        # Labels are too erratic to branch on.
+        weight = weight_of(rows, block, row)
+        if_positive = weight * (rows.kind[np.uint64(row)] & POSITIVE)
+        positives += if_positive
+        negatives += weight - if_positive
+    return real(positives), real(negatives)
 
 
 @inlined

@@ -5,20 +5,33 @@ processor has, with the same results everywhere. Operators work lane by lane; a 
 right is converted to the vector's type. Loads and stores are not bounds-checked.
 """
 
+import math
 import operator
-from typing import Any
+from typing import Any, TypeVar
 
+import numpy as np
 from llvmlite import ir
 from numba import types
 from numba.core import cgutils
 from numba.extending import intrinsic, lower_builtin, models, register_model, type_callable
+from numpy.typing import NDArray
 
 # Resamples per block. It is part of the definition of the random streams.
 LANES = 64
 # The 64-bit words that hold 16 random bits for each lane.
 WORDS = LANES // 4
 
+_CACHE_LINE = 64
+
 Vector = Any
+Scalar = TypeVar("Scalar", bound=np.generic)
+
+
+def aligned_empty(shape: tuple[int, ...], dtype: type[Scalar]) -> NDArray[Scalar]:
+    """An unfilled array that starts on a cache line, so that no vector straddles two."""
+    size = math.prod(shape) * np.dtype(dtype).itemsize
+    space = np.empty(size + _CACHE_LINE, np.uint8)
+    return np.ndarray(shape, dtype, space, -space.__array_interface__["data"][0] % _CACHE_LINE)
 
 
 class _VectorType(types.Type):  # type: ignore[misc]
@@ -139,6 +152,8 @@ def _convert(_typing: Any, vector: Any, dtype: Any) -> Any:
 
     def emit(context: Any, builder: Any, _signature: Any, values: Any) -> Any:
         target = context.get_value_type(result)
+        if result == vector:
+            return values[0]
         if result.dtype == types.float64:
             return builder.uitofp(values[0], target)
         widens = target.element.width > values[0].type.element.width
@@ -182,7 +197,7 @@ def _first_lane(_typing: Any, vector: Any) -> Any:
 store = intrinsic(_store)  # store(array, row, vector)
 prefetch = intrinsic(_prefetch)  # prefetch(array, row): start to fetch what `load` will read
 spread = intrinsic(_spread)  # spread(scalar): that value in every lane
-convert = intrinsic(_convert)  # convert(integers or mask, dtype): the same values
+convert = intrinsic(_convert)  # convert(vector, dtype): the same values
 reinterpret = intrinsic(_reinterpret)  # reinterpret(vector, dtype): the same bits
 where = intrinsic(_where)  # where(mask, vector or scalar, vector)
 bits_of = intrinsic(_bits_of)  # bits_of(mask): an integer whose bit i is lane i

@@ -10,7 +10,7 @@ from boot.kernels.vectors import Vector, where
 
 @inlined
 def _add_imprecision(
-    lost: Vector, tp: Vector, fp: Vector, rise: Vector, advance: Vector, _own: Vector
+    lost: Vector, tp: Vector, fp: Vector, rise: Vector, advance: Vector, _limit: Vector
 ) -> Vector:
     wrong = fp + advance
     return where(rise > 0.0, lost + rise * wrong / (tp + rise + wrong), lost)

@@ -11,7 +11,7 @@ from boot.kernels.vectors import Vector
 
 @inlined
 def _add_wrong_pairs(
-    wrong: Vector, _tp: Vector, fp: Vector, rise: Vector, advance: Vector, _own: Vector
+    wrong: Vector, _tp: Vector, fp: Vector, rise: Vector, advance: Vector, _limit: Vector
 ) -> Vector:
     return wrong + rise * (fp + advance * 0.5)
 

@@ -2,7 +2,7 @@
 
 from boot.arrays import Counts, Floats
 from boot.kernels.compiling import inlined, kernel
-from boot.kernels.scan import Block, Rows, score_segments, weight_of
+from boot.kernels.scan import Block, Rows, real, score_segments, weight_of
 from boot.kernels.vectors import Vector, spread
 
 
@@ -13,7 +13,7 @@ def _mean(rows: Rows, block: Block, start: int, stop: int, _rate: float) -> Vect
     origin = rows.value[start]
     total = weight = spread(0.0)
     for row in range(start, stop):
-        own = weight_of(rows, block, row)
+        own = real(weight_of(rows, block, row))
         total += own * (rows.value[row] - origin)
         weight += own
     return total / weight + origin

@@ -7,8 +7,8 @@ import numpy as np
 
 from boot.arrays import Counts, Floats
 from boot.kernels.compiling import inlined, kernel
-from boot.kernels.scan import Block, Rows, negative_weight, score_segments, walk_curve
-from boot.kernels.vectors import Vector, bits_of, spread, where
+from boot.kernels.scan import Block, Rows, class_weights, score_segments, walk_curve
+from boot.kernels.vectors import Vector, spread, where
 from boot.metrics.tpr import share_within
 
 
@@ -16,8 +16,6 @@ from boot.metrics.tpr import share_within
 def _add_area(
     area: Vector, _tp: Vector, fp: Vector, rise: Vector, advance: Vector, limit: Vector
 ) -> Vector:
-    if not bits_of(fp < limit):
-        return area
     share = share_within(limit, fp, advance)
     # As a share of `limit`, so that a perfect detector's area is exactly its positives' weight.
     return area + rise * share * (spread(1.0) - (fp + advance * share * 0.5) / limit)
@@ -25,8 +23,8 @@ def _add_area(
 
 @inlined
 def _partial_auc(rows: Rows, block: Block, start: int, stop: int, rate: float) -> Vector:
-    limit = negative_weight(rows, block, start, stop) * rate
-    area, positives, negatives = walk_curve(_add_area, limit, rows, block, start, stop)
+    positives, negatives = class_weights(rows, block, start, stop)
+    area, _, _ = walk_curve(_add_area, negatives * rate, rows, block, start, stop)
     missed = (positives - area) / positives
     return where(negatives == 0.0, np.nan, spread(1.0) - missed / (2.0 - rate))
 

@@ -8,8 +8,8 @@ import numpy as np
 
 from boot.arrays import Counts, Floats
 from boot.kernels.compiling import inlined, kernel
-from boot.kernels.scan import Block, Rows, negative_weight, score_segments, walk_curve
-from boot.kernels.vectors import Vector, bits_of, spread, where
+from boot.kernels.scan import Block, Rows, class_weights, score_segments, walk_curve
+from boot.kernels.vectors import Vector, spread, where
 
 # 0.29 * 100 is just below 29 in floating point, yet 29 false positives in 100 are a rate of 0.29.
 _ROUNDING = 1 + 2.0**-50
@@ -18,23 +18,21 @@ _ROUNDING = 1 + 2.0**-50
 @inlined
 def share_within(limit: Vector, fp: Vector, advance: Vector) -> Vector:
     """How much of a piece of the curve lies at or before `limit` false positives."""
-    cut = where(fp < limit, (limit - fp) / advance, spread(0.0))
-    return where(fp + advance <= limit * _ROUNDING, 1.0, cut)
+    cut = where(fp * (_ROUNDING * _ROUNDING) < limit, (limit - fp) / advance, spread(0.0))
+    return where(fp + advance <= limit, 1.0, cut)
 
 
 @inlined
 def _add_found(
     found: Vector, _tp: Vector, fp: Vector, rise: Vector, advance: Vector, limit: Vector
 ) -> Vector:
-    if not bits_of(fp <= limit * _ROUNDING):
-        return found
     return found + rise * share_within(limit, fp, advance)
 
 
 @inlined
 def _true_positive_rate(rows: Rows, block: Block, start: int, stop: int, rate: float) -> Vector:
-    limit = negative_weight(rows, block, start, stop) * rate
-    found, positives, negatives = walk_curve(_add_found, limit, rows, block, start, stop)
+    positives, negatives = class_weights(rows, block, start, stop)
+    found, _, _ = walk_curve(_add_found, negatives * (rate * _ROUNDING), rows, block, start, stop)
     return where(negatives == 0.0, np.nan, found / positives)
 
 
