@@ -3,6 +3,7 @@
 import atexit
 import gc
 import io
+import os
 import signal
 import sys
 import traceback
@@ -64,6 +65,8 @@ def main() -> NoReturn:
     # cycles again and again, and once more at exit, would be a good part of a short run.
     gc.set_threshold(100_000)
     atexit.register(gc.freeze)
+    # Nothing here multiplies large matrices, and OpenBLAS's idle threads spin.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     # A daemon may start us with these closed.
     sys.stdout, sys.stderr = (
         each or io.TextIOWrapper(io.BytesIO()) for each in (sys.stdout, sys.stderr)

@@ -16,7 +16,7 @@ _METRIC_NAMES = {
     "pauc": "standardised partial AUC to FPR {}",
     "tpr": "TPR at FPR {}",
 }
-_NUMBER = re.compile(r"-?\d[\d,.]*")
+_NUMBER = re.compile(r"[-+]?\d[\d,.]*")
 # How many comparisons a sentence names before it counts the rest.
 _NAMED_CHANGES = 40
 _NAMED_IN_NOTES = 3

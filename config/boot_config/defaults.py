@@ -23,3 +23,5 @@ MIN_RESAMPLES = 2
 MAX_RESAMPLES = 10_000_000
 MAX_THREADS = 1024
 MAX_EXACT_RUNS = 12
+# Leaving out each run takes runs × rows steps, and past this no single run matters much.
+MAX_RUNS_LEFT_OUT = 10_000

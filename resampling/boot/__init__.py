@@ -7,8 +7,12 @@ from boot_config.errors import InputError
 
 if TYPE_CHECKING:
     from boot.api import ci, diff
+    from boot.bagging.api import bagging_demo
+    from boot.inspection import inspect
+    from boot.planning.api import power
+    from boot.simulation.api import coverage, example
 
-__all__ = ["InputError", "ci", "diff"]
+__all__ = ["InputError", "bagging_demo", "ci", "coverage", "diff", "example", "inspect", "power"]
 
 # Loaded on first use, so that one command does not pay for another's libraries.
 _HOMES = {

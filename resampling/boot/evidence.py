@@ -77,7 +77,7 @@ def row_of(evidence: Evidence, alpha: float, *, keep_replicates: bool) -> Row:
         return row
     row.low, row.high = rule.ends(alpha)
     row.se = rule.se
-    row.parts = rule.parts if isinstance(rule, CrossedT) else None
+    row.rule = rule if isinstance(rule, CrossedT) else None
     mc_errors = rule.mc_errors(alpha)
     row.mc_error = max(mc_errors)
     row.notes += ["the two scores are identical"] if facts.identical else rule.notes(alpha)

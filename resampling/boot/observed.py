@@ -8,6 +8,7 @@ from boot.kernels.vectors import LANES
 from boot.metrics import Metric
 from boot.sample import Sample, Unit
 from boot.scoring import Scorer
+from boot_config.defaults import MAX_RUNS_LEFT_OUT
 
 # Past this many units a stratum, the jackknife leaves out this many random groups instead. That
 # keeps its time linear, and moves BCa's acceleration by less than 0.002.
@@ -25,7 +26,9 @@ def per_run(sample: Sample, metric: Metric) -> Floats:
 
 
 def without_each_run(sample: Sample, metric: Metric, average: str) -> Floats:
-    """The statistic with each run left out in turn, `[score, run]`."""
+    """The statistic with each run left out in turn, `[score, run]`; NaN past a limit on runs."""
+    if sample.group.runs > MAX_RUNS_LEFT_OUT:
+        return np.full((len(sample.names), sample.group.runs), np.nan)
     runs = np.arange(sample.group.runs, dtype=np.int32)
     return _leave_out(Scorer(sample, metric), average, "run", runs)
 

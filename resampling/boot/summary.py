@@ -13,7 +13,7 @@ from boot_config.analysis import CiSettings, DiffSettings
 if TYPE_CHECKING:
     import pandas as pd
 
-    from boot.intervals.variance_parts import Parts
+    from boot.intervals.crossed_t import CrossedT
 
 CI_COLUMNS = (
     *("score", "metric", "method", "interval", "estimate", "low", "high", "se", "level"),
@@ -55,8 +55,8 @@ class Row:
     p_holm: float = math.nan
     # Empty where there is no interval.
     verdict: str = ""
-    # Under crossed-t, where the variance comes from.
-    parts: "Parts | None" = field(default=None, repr=False)
+    # Under crossed-t, the rule with its variance parts.
+    rule: "CrossedT | None" = field(default=None, repr=False)
     # The resampled values, NaN where undefined; kept only on request.
     replicates: Floats | None = field(default=None, repr=False)
     # Under --exact, the probability of each value in `replicates`.

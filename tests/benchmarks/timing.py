@@ -32,7 +32,8 @@ def process(*command, cwd):
     # A child's peak starts at its parent's, so a small process stands in between.
     launcher = (
         "import resource, subprocess, sys, time; began = time.perf_counter();"
-        "subprocess.run(sys.argv[1:], check=True, stdout=subprocess.DEVNULL);"
+        "code = subprocess.run(sys.argv[1:], stdout=subprocess.DEVNULL).returncode;"
+        "assert code in (0, 4);"  # 4: some tiny group has one class
         "print(time.perf_counter() - began, resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)"
     )
     done = subprocess.run(

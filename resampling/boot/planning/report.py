@@ -2,20 +2,15 @@
 
 import math
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, fields, replace
 from typing import Any
 
-import numpy as np
-
 from boot.analysis import analyse
-from boot.facts import gather_facts
 from boot.intervals.crossed_t import CrossedT
-from boot.intervals.variance_parts import Parts
 from boot.metrics import metric_named
 from boot.planning.projection import Pilot, Shape
 from boot.planning.sizes import Plan, plans
 from boot.sample import Sample
-from boot.scoring import Scorer
 from boot.study import Group, Study
 from boot.summary import Row, Summary, group_headers
 from boot.workers import Progress
@@ -111,10 +106,10 @@ def power_report(
 
 
 def _outlook(row: Row, group: Group, settings: PowerSettings, analysis: CiSettings) -> Outlook:
-    if row.parts is None or row.parts.variance == 0:
-        reason = row.notes[0] if row.parts is None else "no resample differs from another"
+    if row.rule is None or row.rule.se == 0:
+        reason = row.notes[0] if row.rule is None else "no resample differs from another"
         return Outlook(row, [Projection("current", row.runs, row.items)], [reason])
-    pilot = _pilot(row, row.parts, group, analysis)
+    pilot = _pilot(row, row.rule, group, analysis)
     notes = list(_NOTES[pilot.shape])
     if 1 < pilot.runs < _FEW_RUNS:
         notes.append(f"{pilot.runs} runs say little about how runs differ: plan with room to spare")
@@ -126,26 +121,16 @@ def _outlook(row: Row, group: Group, settings: PowerSettings, analysis: CiSettin
     return Outlook(row, [_project(size, settings) for size in sizes], notes, pilot.shape)
 
 
-def _pilot(row: Row, parts: Parts, group: Group, analysis: CiSettings) -> Pilot:
-    names = [name for name in (row.score, row.against) if name is not None]
-    sample, metric = Sample.of(group, names), metric_named(analysis.metric)
-    (facts,) = gather_facts(Scorer(sample, metric), analysis, [tuple(range(len(names)))])
+def _pilot(row: Row, rule: CrossedT, group: Group, analysis: CiSettings) -> Pilot:
+    sample = Sample.of(group, [name for name in (row.score, row.against) if name is not None])
     shape: Shape = "own" if sample.strata("cell")[-1] == row.items else "shared"
-    if parts.runs == 1:
+    if rule.parts.runs == 1:
         shape = "one-run"
-    elif row.items == 1 or row.rows <= row.runs:
+    elif not rule.with_items:
         shape = "one-value"
     # Where not one whole item is past the threshold, this fraction of one grows with the study.
-    fraction = min(metric.rate * (row.rows - (row.positives or 0)), 1.0)
-    rule = CrossedT(
-        row.estimate,
-        parts,
-        noise=np.zeros((3, 3)),
-        proportions=facts.estimates if facts.bounded else (),
-        floor=metric.floor,
-        past_threshold=tuple(count or fraction for count in facts.past_threshold),
-        with_items=shape != "one-value",
-    )
+    fraction = min(metric_named(analysis.metric).rate * (row.rows - (row.positives or 0)), 1.0)
+    rule = replace(rule, past_threshold=tuple(count or fraction for count in rule.past_threshold))
     return Pilot(
         rule, shape, row.against is not None, analysis.average == "runs", 1 - analysis.level
     )
