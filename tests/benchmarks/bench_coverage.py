@@ -2,8 +2,8 @@
 
 python tests/benchmarks/bench_coverage.py [named] [grid] [metrics] [joint]
 
-All four parts take about 40 CPU minutes. crossed-t's constants were chosen on the designs of the
-seeds 1 and 3, so the seeds here give designs that they were not tuned on.
+All four parts take about 40 CPU minutes. crossed-t's constants were chosen on the named designs
+and on those of the seeds 1, 3, 5 and 6. The seeds here give designs that they were not tuned on.
 """
 
 import sys

@@ -15,8 +15,11 @@ from boot.intervals import Ends, clipped
 from boot.intervals.distributions import t_cdf
 from boot.intervals.variance_parts import Parts, half_width
 
-# These three were chosen on simulated studies, and confirmed on others.
-_FAR_SIDE_STRETCH = 0.75
+# These were chosen on simulated studies, and confirmed on others.
+_FAR_SIDE_STRETCH = 0.9
+_NEAR_SIDE_SHRINK = 0.3
+# A bad run can hide at any level, but items mislead only close to the bound.
+_ITEM_STRETCH_POWER = 8
 _UNSEEN_ITEM_EFFECT = 0.4
 # A score counts as perfect less and less until its errors add up to this share of one item.
 _NEARLY_PERFECT = 0.03
@@ -129,11 +132,17 @@ class CrossedT:
         """On the logit scale, stretched on the side away from the nearer bound."""
         (share,) = self._shares
         gap, se = min(share, 1 - share), self.se / (1 - self.floor)
-        near = gap - _shifted(gap, -half) if gap > _ROUNDING else gap
         # The logit's slope at a point closer to the bound than one standard error is no guide.
         base = min(max(gap, se, _ROUNDING), 0.5)
-        stretch = 1 + _FAR_SIDE_STRETCH * (1 - 2 * gap) * min(se / (base * (1 - base)), 1)
-        far = _shifted(base, half * stretch) - base
+        spread, lean = min(se / (base * (1 - base)), 1), 1 - 2 * gap
+        of_items = self.parts.item_share
+        tilt = spread * ((1 - of_items) * lean + of_items * lean**_ITEM_STRETCH_POWER)
+        far = _shifted(base, half * (1 + _FAR_SIDE_STRETCH * tilt)) - base
+        near = gap
+        if gap > _ROUNDING:
+            # The logit overshoots here with few items, unless a threshold biases the estimate.
+            excess = 0 if self.past_threshold else of_items * min(spread, lean)
+            near -= _shifted(gap, -half * (1 - _NEAR_SIDE_SHRINK * excess))
         down, up = (far, near) if share > 0.5 else (near, far)
         ((fall, rise),) = self._slacks(alpha)
         return max(math.hypot(down, *self._threshold_falls(alpha)), fall), max(up, rise)
@@ -142,7 +151,7 @@ class CrossedT:
         """The t interval, with room for one unseen item on the side away from 0."""
         parts, far = self.parts, half
         if half:
-            unseen = _UNSEEN_ITEM_EFFECT / parts.k * parts.item_variance / parts.variance
+            unseen = _UNSEEN_ITEM_EFFECT / parts.k * parts.item_share
             unseen *= min(abs(self.estimate) / self.se, 1) * (1 - self.floor)
             far *= math.hypot(1, unseen / self.se)
         down, up = (half, far) if self.estimate > 0 else (far, half)

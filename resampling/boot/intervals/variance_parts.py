@@ -34,6 +34,10 @@ class Parts:
         return self.vr + self.item_variance
 
     @property
+    def item_share(self) -> float:
+        return self.item_variance / self.variance if self.variance else 0.0
+
+    @property
     def degrees_of_freedom(self) -> float:
         """Satterthwaite's, but with more weight on the run term where runs are few.
 
