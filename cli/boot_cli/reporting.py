@@ -1,11 +1,9 @@
 """What `ci` and `diff` both do: check, read, analyse, write and show."""
 
 from collections.abc import Sequence, Sized
-from functools import cache
 from pathlib import Path
 
 from boot.analysis import analyse
-from boot.kernels.compiling import on_compile
 from boot.tables import read_study
 from boot.workers import open_workers
 from boot_cli import captions, terminal
@@ -28,12 +26,7 @@ def report(
     outputs = [csv_path, output.plot, output.save_replicates]
     refuse_overwriting_inputs(outputs, paths or ())
 
-    @cache
-    def tell_of_compiling() -> None:
-        if not output.quiet:
-            terminal.note("Compiling for this machine. Later runs reuse the result.")
-
-    with on_compile(tell_of_compiling), open_workers(settings.threads, settings.cluster) as workers:
+    with open_workers(settings.threads, settings.cluster) as workers:
         with terminal.progress_bar("Reading", output.quiet):
             # ROC bands go over the groups many times.
             lazy = settings.cluster is not None and output.plot_kind != "roc"

@@ -8,18 +8,20 @@ import shutil
 import sys
 import threading
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from itertools import takewhile
 from typing import TextIO
 
 from rich.cells import cell_len
 
+from boot.kernels.listeners import on_compile
 from boot.workers import Progress
 from boot_cli.cells import Frame, cell_text, columns_of, harmless, is_numeric
 from boot_cli.grid import Column, Painter, grid_lines, wrap
 
 # Work that is over sooner than this, in seconds, shows no bar.
 _PATIENCE = 0.5
+COMPILING = "Compiling for this machine. Later runs reuse the result."
 _PLAIN_SIGNS = str.maketrans(
     {"−": "-", "–": "-", "─": "-", "×": "x", "·": "|", "…": "...", "±": "+/-"}
     | {"ρ": "rho", "σ": "sigma", "²": "^2", "ⁿ": "^n"}
@@ -107,10 +109,19 @@ def show_table(
 
 @contextmanager
 def progress_bar(description: str, quiet: bool = False) -> Iterator[Progress]:
-    """Yield a function to report progress to. A bar shows on long work, on a terminal only."""
-    if quiet or not sys.stderr.isatty():
-        yield lambda done, total: None
-        return
+    """Yield a function to report progress to. A bar shows on long work, on a terminal only.
+
+    The wait for kernels that are compiled meanwhile is explained, on a terminal or not.
+    """
+    with ExitStack() as stack:
+        if not quiet:
+            stack.enter_context(on_compile(lambda: note(COMPILING)))
+        is_shown = not quiet and sys.stderr.isatty()
+        yield stack.enter_context(_bar(description)) if is_shown else lambda done, total: None
+
+
+@contextmanager
+def _bar(description: str) -> Iterator[Progress]:
     from rich import progress
     from rich.console import Console
 

@@ -18,7 +18,6 @@ from functools import cache, partial
 from importlib import metadata
 from typing import Any
 
-from boot.lookahead import Lookahead
 from boot.workers import Batch, Workers
 from boot_config.errors import InputError
 
@@ -55,7 +54,7 @@ def cluster_workers(cluster: Any) -> Iterator[Workers]:
         elif client.status != "running":
             raise InputError(f"--cluster: the Client is {client.status}. Give a connected one.")
         _refuse_unfit_cluster(client)
-        yield Lookahead(partial(_start, client), sum(client.nthreads().values()) or 1)
+        yield Workers(partial(_start, client), sum(client.nthreads().values()) or 1)
 
 
 @contextmanager

@@ -6,8 +6,7 @@ from contextlib import contextmanager
 from functools import partial
 from typing import Any
 
-from boot.lookahead import Lookahead
-from boot.workers import Batch, Workers
+from boot.workers import HERE, Batch, Workers
 
 Mapper = Callable[[Callable[[Any], Any], range], Iterable[Any]]
 
@@ -17,11 +16,12 @@ def thread_workers(threads: int) -> Iterator[Workers]:
     pool = ThreadPoolExecutor(threads, thread_name_prefix="boot")
 
     def start(batch: Batch[Any, Any, Any]) -> Iterator[Any]:
-        apply = map if batch.is_light else pool.map
-        return apply(partial(batch.function, batch.shared), batch.tasks)
+        if batch.is_light:
+            return HERE.start(batch)
+        return pool.map(partial(batch.function, batch.shared), batch.tasks)
 
     try:
-        yield Lookahead(start, threads)
+        yield Workers(start, threads)
     finally:
         # After an interrupt or an error, the queued tasks are of no use.
         pool.shutdown(cancel_futures=True)

@@ -1,10 +1,12 @@
 """Where the work runs: a pool of threads here, or a cluster. No result depends on which."""
 
 import os
+from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import AbstractContextManager
 from dataclasses import dataclass
-from typing import Any, Generic, Protocol, TypeVar
+from functools import partial
+from typing import Any, Generic, TypeVar
 
 Shared = TypeVar("Shared")
 Task = TypeVar("Task")
@@ -28,9 +30,12 @@ class Batch(Generic[Shared, Task, Result]):
     is_light: bool = False
 
 
-class Workers(Protocol):
-    """Something that runs batches."""
+@dataclass(frozen=True)
+class Workers:
+    """Something that runs batches, made from a way to start one."""
 
+    # Submits all of a batch's tasks at once, and returns an iterator that waits for each result.
+    start: Callable[[Batch[Any, Any, Any]], Iterator[Any]]
     # How many tasks can run at once, as a hint for splitting the work.
     width: int
 
@@ -44,6 +49,31 @@ class Workers(Protocol):
         Only a few batches are taken ahead, so `batches` may be larger than memory. `on_done` is
         called in the caller's thread for each finished task.
         """
+        started: deque[tuple[Batch[Shared, Task, Result], Iterator[Result]]] = deque()
+
+        def finish_oldest() -> tuple[Batch[Shared, Task, Result], list[Result]]:
+            batch, pending = started.popleft()
+            results = []
+            for task, result in zip(batch.tasks, pending, strict=True):
+                results.append(result)
+                if on_done:
+                    on_done(task)
+            return batch, results
+
+        def tasks_started() -> int:
+            return sum(len(batch.tasks) or 1 for batch, _ in started)
+
+        for batch in batches:
+            started.append((batch, self.start(batch)))
+            # One batch always stays under way while the next is being read.
+            while len(started) > 1 and tasks_started() > 4 * self.width:
+                yield finish_oldest()
+        while started:
+            yield finish_oldest()
+
+
+# Workers that are just the calling thread.
+HERE = Workers(lambda batch: map(partial(batch.function, batch.shared), batch.tasks), 1)
 
 
 def available_cores() -> int:

@@ -159,3 +159,19 @@ def test_a_whole_weight_is_that_many_rows(seed, metric):
         boot.diff(repeated, keep_repeats=True, no_weight=True, **options)[columns],
         atol=1e-12,
     )
+
+
+@pytest.mark.parametrize("metric", ["auc", "tpr@0.1"])
+def test_too_many_rows_for_integer_sums_give_the_same_result(metric, monkeypatch):
+    expected = boot.diff(messy_table(0), metric=metric)
+    monkeypatch.setattr("boot.scoring.MOST_UNWEIGHTED_ROWS", 10)
+    pd.testing.assert_frame_equal(
+        boot.diff(messy_table(0), metric=metric), expected, check_exact=True
+    )
+
+
+def test_leaving_out_each_run_stops_at_its_limit(monkeypatch):
+    monkeypatch.setattr("boot.observed.MAX_RUNS_LEFT_OUT", 4)
+    result = boot.inspect(messy_table(0, runs=5))
+    assert result["influence"].isna().all()
+    assert result["run_estimate"].notna().all()

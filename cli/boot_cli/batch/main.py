@@ -3,18 +3,20 @@
 import warnings
 from pathlib import Path
 
+from boot.kernels.listeners import on_compile
 from boot_cli.batch.folder import FolderBusyError
 from boot_cli.batch.log import Log
 from boot_cli.batch.runner import preview, run_plan
 from boot_cli.batch.verify import verify_plan
 from boot_cli.exits import ExitCode, Stopped
+from boot_cli.terminal import COMPILING
 from boot_config.errors import InputError
 from boot_config.plan import RunSettings, load_plan
 
 
 def carry_out(path: Path, options: RunSettings) -> int:
     log = Log(options.quiet)
-    with warnings.catch_warnings():
+    with warnings.catch_warnings(), on_compile(lambda: log.info(COMPILING)):
         warnings.showwarning = lambda message, *_, **__: log.warning(str(message))
         return _carry_out(path, options, log)
 

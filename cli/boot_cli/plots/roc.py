@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
@@ -61,9 +62,9 @@ def _draw_panel(axes: Axes, panel: Panel, scores: Sequence[str], ticks: int) -> 
     for curve in panel.curves:
         place = scores.index(curve.score)
         colour = COLOURS[place]
-        axes.fill_between(
-            BAND_RATES, curve.low, curve.high, color=colour, alpha=_BAND_OPACITY, linewidth=0
-        )
+        # A ROC curve never falls, so the band is widened until its edges don't either.
+        low, high = np.minimum.accumulate(curve.low[::-1])[::-1], np.maximum.accumulate(curve.high)
+        axes.fill_between(BAND_RATES, low, high, color=colour, alpha=_BAND_OPACITY, linewidth=0)
         axes.plot(curve.fpr, curve.tpr, color=colour, linestyle=DASHES[place], linewidth=1)
     if not any(len(curve.fpr) for curve in panel.curves):
         axes.text(0.95, 0.05, "one class", color=GREY, ha="right", fontsize=7, style="italic")

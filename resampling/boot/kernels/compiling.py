@@ -7,8 +7,8 @@ not notice a change in a function that a kernel calls from another file.
 import functools
 import hashlib
 import pickle
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
+from collections.abc import Callable
+from contextlib import suppress
 from pathlib import Path
 from typing import Any, TypeVar, cast
 
@@ -17,23 +17,13 @@ from numba.core.caching import FunctionCache, IndexDataCacheFile
 from numba.core.serialize import dumps
 from numba.extending import overload, register_jitable
 
+from boot.kernels.listeners import announce_compiling
+
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 # Kernels allocate nothing, so they need no reference counting. There is no fastmath: results must
 # be the same bits on every machine, and 0/0 must stay NaN, the mark of an undefined resample.
 _OPTIONS = {"_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True}
-
-_listeners: list[Callable[[], None]] = []
-
-
-@contextmanager
-def on_compile(callback: Callable[[], None]) -> Iterator[None]:
-    """Call `callback`, in any thread, whenever a kernel is not in the cache and is compiled."""
-    _listeners.append(callback)
-    try:
-        yield
-    finally:
-        _listeners.remove(callback)
 
 
 def kernel(function: Function) -> Function:
@@ -100,8 +90,7 @@ class _Cache:
             with suppress(Exception):
                 self._disk.flush()
         if compiled is None:
-            for listener in _listeners:
-                listener()
+            announce_compiling()
         return compiled
 
     def save_overload(self, signature: object, compiled: object) -> None:

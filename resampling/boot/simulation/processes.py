@@ -3,24 +3,14 @@
 import signal
 from collections.abc import Iterator
 from contextlib import contextmanager
-from functools import partial
 from typing import Any
 
-from boot.lookahead import Lookahead
-from boot.workers import Batch, Workers
+from boot.workers import HERE, Batch, Workers
 
 # Idle workers leave after this many seconds, so that none outlives a killed parent for long.
 _IDLE_LIMIT = 30
 # The second keeps a user's own files in the working folder from shadowing modules.
 _WORKER_ENVIRONMENT = {"OPENBLAS_NUM_THREADS": "1", "PYTHONSAFEPATH": "1"}
-
-
-def _run_here(batch: Batch[Any, Any, Any]) -> Iterator[Any]:
-    return map(partial(batch.function, batch.shared), batch.tasks)
-
-
-# Workers that are just the calling thread.
-HERE: Workers = Lookahead(_run_here, 1)
 
 
 @contextmanager
@@ -45,7 +35,7 @@ def process_workers(processes: int) -> Iterator[Workers]:
         return (future.result() for future in futures)
 
     try:
-        yield Lookahead(start, processes)
+        yield Workers(start, processes)
     except BaseException:
         pool.shutdown(kill_workers=True)
         raise

@@ -10,9 +10,8 @@ import numpy as np
 from boot.analysis import analyse
 from boot.arrays import Floats
 from boot.simulation.model import Layout, as_study, simulate, true_values
-from boot.simulation.processes import HERE
 from boot.study import Group
-from boot.workers import Batch, Progress, Workers
+from boot.workers import HERE, Batch, Progress, Workers
 from boot_config.analysis import CiSettings, DiffSettings
 from boot_config.design import Design
 

@@ -4,9 +4,11 @@ import sys
 
 import pytest
 
+from oracles import messy_table
+
 PROGRAM = """
 import numpy as np
-from boot.kernels.compiling import on_compile
+from boot.kernels.listeners import on_compile
 from boot.kernels.run_pairs import RunPairs, score_run_counts
 
 out = np.empty((1, 64))
@@ -53,3 +55,15 @@ def test_no_writable_folder_only_means_compiling(tmp_path):
     nowhere = "import numba.core.caching as c; c.CacheImpl._locator_classes = []\n"
     assert run(tmp_path, nowhere) == ["compiling", "0.875"]
     assert not list(tmp_path.iterdir())
+
+
+def test_a_first_run_says_so_and_a_plain_processor_gives_the_same_bytes(run_boot, tmp_path):
+    messy_table(0, items=60, weights=True).to_csv(tmp_path / "rows.csv", index=False)
+    command = ("diff", "rows.csv", "--format", "csv")
+    plain = {"NUMBA_CPU_NAME": "generic", "NUMBA_CACHE_DIR": str(tmp_path / "cache")}
+    first = run_boot(*command, env=plain)
+    assert first.stdout == run_boot(*command).stdout != ""
+    assert first.stderr.count("Compiling") == 1
+    compiled = {path.name.split("-")[0] for path in (tmp_path / "cache").rglob("*.nbi")}
+    assert {name for name in compiled if name.endswith(".scan")} == {"auc.scan"}
+    assert "Compiling" not in run_boot(*command, env=plain).stderr

@@ -1,0 +1,22 @@
+"""Let a caller learn that kernels are being compiled. Importing this does not load numba."""
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from functools import cache
+
+_listeners: list[Callable[[], None]] = []
+
+
+@contextmanager
+def on_compile(callback: Callable[[], None]) -> Iterator[None]:
+    """Call `callback` once, in any thread, if a kernel is not in the cache and is compiled."""
+    _listeners.append(once := cache(callback))
+    try:
+        yield
+    finally:
+        _listeners.remove(once)
+
+
+def announce_compiling() -> None:
+    for listener in _listeners:
+        listener()
