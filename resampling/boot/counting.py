@@ -53,5 +53,7 @@ def _places(sample: Sample) -> np.ndarray:
 
 def _worth(weights: Floats) -> float:
     """Kish's effective sample size."""
-    squares = float((weights * weights).sum())
-    return float(weights.sum()) ** 2 / squares if squares else 0.0
+    if not weights.any():
+        return 0.0
+    relative = weights / weights.max()
+    return float(relative.sum() ** 2 / (relative * relative).sum())

@@ -1,10 +1,14 @@
 import numpy as np
 import pandas as pd
 import pytest
+from scipy import stats
 
 import boot
+from boot.analysis import analyse
 from boot.multiplicity import holm, joint_alpha
+from boot.simulation.model import Design, as_study, simulate, true_values
 from boot.verdicts import could_change, meets, verdict_of
+from boot_config.analysis import DiffSettings
 from oracles import messy_table
 
 
@@ -77,3 +81,17 @@ def test_simultaneous_lies_between_bonferroni_over_groups_and_over_everything(th
 def test_python_reports_whether_the_requirement_is_met(three_scores):
     assert boot.diff(three_scores, require="not-worse", margin=0.9).attrs["requirement_met"]
     assert not boot.diff(three_scores, require="lower").attrs["requirement_met"]
+
+
+def test_simultaneous_intervals_hold_together_where_plain_ones_do_not():
+    design = Design(runs=6, items=50, auc=(0.8, 0.78, 0.75, 0.75))
+    truth, studies = true_values(design, "auc", "pooled"), 300
+    held = {False: 0, True: 0}
+    for number in range(studies):
+        study = as_study([simulate(design, np.random.default_rng(number), key={"n": str(number)})])
+        for together in held:
+            options = dict(baseline="g", method="crossed-t", resamples=512, simultaneous=together)
+            rows = analyse(study, DiffSettings(**options)).rows
+            held[together] += all(r.low <= truth[r.score] - truth["g"] <= r.high for r in rows)
+    assert stats.binomtest(held[True], studies, 0.95).pvalue > 0.01
+    assert stats.binomtest(held[False], studies, 0.95).pvalue < 0.01

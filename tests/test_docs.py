@@ -1,8 +1,9 @@
-"""The commands and code in docs/output.md and docs/scikit-learn.md work as they stand."""
+"""The commands, code and links in the README and the docs work as they stand."""
 
 import re
 import runpy
 import shlex
+import shutil
 from pathlib import Path
 
 import pandas as pd
@@ -54,3 +55,35 @@ def test_the_scikit_learn_recipe_ends_in_its_verdict(page):
     for result in (pd.read_csv("forest_vs_tree.csv"), names["result"]):
         assert result["estimate"][0] == pytest.approx(sum(gains) / 10)
         assert result["verdict"][0] == "higher"
+
+
+def test_the_readme_shows_what_its_commands_print(page, project, capsys):
+    text = page("../README.md")
+    shutil.copytree(project / "outputs" / "phase05" / "draws", "outputs/phase05/draws")
+    assert app.run(["diff"]) == 0
+    assert capsys.readouterr().out == blocks(text, "text")[0]
+
+
+def test_the_published_page(page, public_data):
+    text = page("published.md")
+    for name in re.findall(r"^boot \w+ (\w+)\.csv", text, re.MULTILINE):
+        shutil.copy(public_data(name), ".")
+    run_commands(text)
+
+
+@pytest.mark.parametrize("name", ["methods.md", "python.md"])
+def test_python_examples_print_a_table(page, name, capsys):
+    (example,) = blocks(page(name), "python")
+    exec(example, {})
+    assert {"estimate", "low", "high"} <= set(capsys.readouterr().out.split())
+
+
+def test_links_lead_somewhere(project):
+    for path in [project / "README.md", *(project / "docs").glob("*.md")]:
+        for target, anchor in re.findall(
+            r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", path.read_text("utf-8")
+        ):
+            text = (path.parent / (target or path.name)).read_text("utf-8")
+            headings = re.findall(r"^#+ (.*)", text.lower(), re.MULTILINE)
+            anchors = [re.sub(r"[^\w -]", "", each).replace(" ", "-") for each in headings]
+            assert not anchor or anchor in anchors, (path.name, target, anchor)
