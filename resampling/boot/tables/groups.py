@@ -151,6 +151,7 @@ def _cut(rows: Rows, ordered: _Sorted, roles: Roles) -> list[Group]:
         codes, distinct = keys.renumber(ids.codes[part])
         return codes, distinct  # type: ignore[return-value]
 
+    run_names = rows.ids[roles.run].names if roles.run else ["1"]
     groups = []
     for start, stop in zip(starts, [*starts[1:], len(rows)], strict=True):
         part, size = slice(start, stop), stop - start
@@ -170,9 +171,7 @@ def _cut(rows: Rows, ordered: _Sorted, roles: Roles) -> list[Group]:
                 label=None if ordered.label is None else ordered.label[part],
                 weight=None if weight is None else weight[part],
                 scores={name: values[part] for name, values in ordered.scores.items()},
-                run_names=[rows.ids[roles.run].names[code] for code in runs]
-                if roles.run
-                else ["1"],
+                run_names=run_names if whole or not roles.run else [run_names[r] for r in runs],
                 items=len(items),
                 has_repeats=ordered.repeated is not None and bool(ordered.repeated[part].any()),
             )

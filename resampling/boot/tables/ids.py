@@ -36,7 +36,10 @@ class Ids:
 
     @cached_property
     def names(self) -> list[str]:
-        return [str(value) for value in self.values.to_pylist()]
+        is_integer = pa.types.is_integer(self.values.type)
+        return list(
+            map(str, to_numpy(self.values).tolist() if is_integer else self.values.to_pylist())
+        )
 
     @property
     def has_empty(self) -> bool:
