@@ -42,7 +42,10 @@ def rapidstats_seconds(frame):
     label, score = frame["label"].to_numpy(bool), frame["d"].to_numpy()
     rapidstats.Bootstrap(iterations=2, seed=0).roc_auc(label, score)
     began = time.perf_counter()
-    rapidstats.Bootstrap(iterations=RESAMPLES, seed=0).roc_auc(label, score)
+    # Its memory grows with the resamples, so a million rows are done in several calls.
+    calls = 20 if len(frame) > 200_000 else 1
+    for seed in range(calls):
+        rapidstats.Bootstrap(iterations=RESAMPLES // calls, seed=seed).roc_auc(label, score)
     return time.perf_counter() - began
 
 
