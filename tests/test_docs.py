@@ -10,6 +10,7 @@ import pandas as pd
 import pytest
 from sklearn.metrics import roc_auc_score
 
+import boot
 from boot.summary import DIFF_COLUMNS
 from boot_cli import app
 
@@ -62,6 +63,11 @@ def test_the_readme_shows_what_its_commands_print(page, project, capsys):
     shutil.copytree(project / "outputs" / "phase05" / "draws", "outputs/phase05/draws")
     assert app.run(["diff"]) == 0
     assert capsys.readouterr().out == blocks(text, "text")[0]
+
+    scores = boot.example().query("platform == 'beta' and n_ref == '10' and attack != 'none'")
+    scores = scores.drop_duplicates(["run", "item"])[["run", "item", "label", "d", "e"]]
+    scores.set_axis(["seed", "id", "y", "new", "old"], axis=1).to_csv("scores.csv", index=False)
+    run_commands(text[text.index("## On your own data") :])
 
 
 def test_the_published_page(page, public_data):
