@@ -1,7 +1,6 @@
 """Options that turn an interval into a verdict."""
 
-from dataclasses import dataclass
-from typing import Annotated, Literal
+from typing import Annotated, Literal, NamedTuple
 
 from pydantic import Field
 
@@ -11,8 +10,7 @@ Requirement = Literal["better", "higher", "lower", "equivalent", "not-worse"]
 Direction = Literal["higher", "lower"]
 
 
-@dataclass(frozen=True)
-class Hypothesis:
+class Hypothesis(NamedTuple):
     """What an interval is held against."""
 
     reference: float = 0.0

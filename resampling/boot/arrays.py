@@ -13,7 +13,8 @@ Counts = NDArray[np.uint8]
 
 def firsts(key: NDArray[Any], *more_keys: NDArray[Any]) -> Flags:
     """Which rows begin a stretch in which all keys are equal."""
-    first = np.ones(len(key), bool)
+    first = np.empty(len(key), bool)
+    first[:1] = True
     np.not_equal(key[1:], key[:-1], out=first[1:])
     for other in more_keys:
         first[1:] |= other[1:] != other[:-1]

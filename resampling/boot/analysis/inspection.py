@@ -177,7 +177,7 @@ def _inspect_score(
         without_run[:] = estimate = float(scorer.observed(average)[0])
         if kept.label is not None and kept.scores[name].ndim == 1:
             ties = _tied_pairs(kept.scores[name], kept.label)
-        per_run[own_runs] = scorer.each_run()[0]
+        per_run[own_runs] = scorer.each_run().values[0]
         without_run[own_runs] = without_each_run(scorer, average)[0] if kept.runs > 1 else np.nan
     return InspectedScore(
         name, metric, estimate, ties, table.group.rows - kept.rows, per_run, without_run

@@ -64,10 +64,7 @@ def _prepare(method: Method[Any], observed: Observed) -> Any:
 
 def _notes(observed: Observed) -> Iterator[str]:
     estimand, is_pooled = observed.estimand, observed.average == "pooled"
-    sizes = {
-        (term.sample, term.column): term.sizes(observed.average) for term in observed.terms
-    }.values()
-    worst = max(sizes, key=lambda own: own.runs - own.usable_runs)
+    worst = max([term.sizes for term in observed.terms], key=lambda own: own.runs - own.usable_runs)
     if not is_pooled and worst.usable_runs < worst.runs > 1:
         left_out, cause = worst.runs - worst.usable_runs, estimand.metric.undefined_with
         yield f"the mean over runs leaves out {left_out} of {worst.runs} runs that have {cause}"
@@ -103,7 +100,7 @@ def _terms_of(observed: Observed, side: int) -> list[ObservedTerm]:
 def _unequal_sides(observed: Observed) -> Iterator[str]:
     """The row's counts are those of both sides together."""
     one, other = observed.estimand.names
-    first, second = (total_sizes(_terms_of(observed, side), observed.average) for side in (0, 1))
+    first, second = (total_sizes(_terms_of(observed, side)) for side in (0, 1))
     if "runs" in observed.estimand.unpaired and max(first.runs, second.runs) > 1:
         yield f"{one} has {first.runs:,} of the runs, and {other} {second.runs:,}"
     if min(first.items, second.items) < observed.sizes.items and first.rows > first.runs:

@@ -2,7 +2,6 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import replace
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -164,15 +163,14 @@ def _add_interval(row: Row, result: MethodResult, settings: CiSettings, alpha: f
     except NoIntervalError as reason:
         row.notes.insert(0, f"no interval: {reason}")
         return
-    row.low, row.high = rule.ends(alpha)
+    (row.low, row.high), mc_errors, notes = rule.interval(alpha)
     row.se = rule.se
     row.rule = rule if isinstance(rule, CrossedT) else None
-    mc_errors = rule.mc_errors(alpha)
     row.mc_error = max(mc_errors)
     row.notes += ["the two scores are identical"] * result.observation.is_identical
-    row.notes += rule.notes(alpha)
+    row.notes += notes
     if hypothesis := settings.hypothesis:
-        hypothesis = replace(hypothesis, better=settings.direction(result.estimand.metric))
+        hypothesis = hypothesis._replace(better=settings.direction(result.estimand.metric))
         low, high = row.low - hypothesis.reference, row.high - hypothesis.reference
         row.p = rule.p_value(hypothesis.reference)
         row.verdict = verdict_of(low, high, hypothesis.margin, hypothesis.better)

@@ -2,7 +2,6 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
-from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
@@ -94,7 +93,7 @@ def run_task(workload: Workload, task: Task) -> Outcome:
     mapper = mapper_for(_threads(workload) if task.work > _LEAST_WORK else 1)
     estimands = [workload.estimands[number] for number in task.estimands]
     scorers = {
-        sample: replace(workload.scorer(sample, None), mapper=mapper)
+        sample: workload.scorer(sample, None).sharing_work(mapper)
         for sample in {term.sample for each in estimands for term in each.terms}
         if workload.selections[sample].runs
     }
@@ -113,8 +112,9 @@ def observation_of(
     """`scorers` has those of the samples that have rows."""
     if any(term.sample not in scorers for term in estimand.terms):
         return Observation.without_rows(estimand, workload.methods)
+    average = workload.settings.average or "pooled"
     terms = [
-        ObservedTerm(scorers[term.sample], workload.column(estimand, term), term.score)
+        ObservedTerm.of(scorers[term.sample], workload.column(estimand, term), term.score, average)
         for term in estimand.terms
     ]
     return observe(
@@ -130,7 +130,7 @@ def _resample(workload: Workload, sample: int, scheme: Scheme, blocks: range) ->
     values = np.empty((scheme.ways, len(scorer.statistics), len(blocks) * LANES))
     with room_for(block_bytes, _threads(workload)) as mapper:
         sampler = Sampler(scorer.sample, workload.settings.seed, mapper)
-        scorer = replace(scorer, mapper=mapper)
+        scorer = scorer.sharing_work(mapper)
         for step in steps_through(blocks, block_bytes):
             start = (step.start - blocks.start) * LANES
             values[:, :, start : start + len(step) * LANES] = scheme.resample(

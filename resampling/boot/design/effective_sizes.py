@@ -1,5 +1,6 @@
 """How many items an interval rests on."""
 
+import math
 from typing import Any
 
 import numpy as np
@@ -10,7 +11,7 @@ from boot.design.sample import Sample
 
 def items_by_class(sample: Sample) -> tuple[int, int]:
     """How many items have a positive row, and how many a negative one. Weight 0 is no row."""
-    negatives, positives = np.count_nonzero(_totals_by_class(sample), axis=0).tolist()
+    negatives, positives = np.count_nonzero(_totals_by_class(sample), axis=1).tolist()
     return positives, negatives
 
 
@@ -26,20 +27,28 @@ def effective_items_by_class(sample: Sample) -> list[tuple[float, float]]:
 
     def count() -> list[tuple[float, float]]:
         totals = _totals_by_class(sample)
-        return sorted((effective_size(own), float(own.sum() / totals.sum())) for own in totals.T)
+        sizes, weights = _effective_sizes(totals), totals.sum(axis=1).tolist()
+        return sorted([(sizes[label], weights[label] / sum(weights)) for label in (0, 1)])
 
     return sample.memo.get("effective items by class", count)
 
 
 def effective_size(weights: NDArray[Any]) -> float:
     """Kish's effective sample size, (Σw)² / Σw²."""
-    if not weights.any():
-        return 0.0
-    relative = weights / weights.max()
-    return float(relative.sum() ** 2 / (relative * relative).sum())
+    return _effective_sizes(weights[None])[0]
+
+
+def _effective_sizes(weights: NDArray[Any]) -> list[float]:
+    """Of each line; 0 where it has no weight."""
+    relative = weights / np.maximum.reduce(weights, 1, float, keepdims=True, initial=math.ulp(0))
+    sums, squares = relative.sum(axis=1).tolist(), (relative * relative).sum(axis=1).tolist()
+    return [total**2 / (square or 1) for total, square in zip(sums, squares, strict=True)]
 
 
 def _totals_by_class(sample: Sample) -> NDArray[Any]:
-    """The weight of each item's rows, `[item, class]`."""
-    places = sample.group.item * np.int32(2) + sample.label
-    return np.bincount(places, sample.weight, 2 * sample.group.items).reshape(-1, 2)
+    """The weight of each item's rows, `[class, item]`."""
+    items = sample.group.items
+    totals = np.bincount(
+        sample.label * np.int32(items) + sample.group.item, sample.weight, 2 * items
+    )
+    return totals.reshape(2, items)

@@ -1,6 +1,5 @@
 """The units in which rows are drawn, and how often each counts in a resample."""
 
-from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
 import numpy as np
@@ -23,8 +22,7 @@ class Link(NamedTuple):
     population: int = 0
 
 
-@dataclass(frozen=True, eq=False)
-class Factor:
+class Factor(NamedTuple):
     """The runs, items, cells or rows of one sample."""
 
     name: Unit
@@ -43,8 +41,7 @@ class Factor:
         return int(self.strata[-1])
 
 
-@dataclass(frozen=True, eq=False)
-class Draws:
+class Draws(NamedTuple):
     """Counts `[block, unit, lane]`. A row's weight is its run's count times its unit's.
 
     None stands for counts of 1, so ``Draws()`` is the data as they are.
@@ -56,4 +53,5 @@ class Draws:
 
     @property
     def blocks(self) -> int:
-        return max((len(each) for each in (self.runs, self.units) if each is not None), default=1)
+        counts = self.runs if self.units is None else self.units
+        return 1 if counts is None else len(counts)

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from typing import Self
 
 import numpy as np
@@ -13,6 +14,7 @@ from boot.design.subsets import Subset, missing_rows, with_rows
 from boot.memo import Memo
 
 _MANY_ROWS = 2_000_000
+_UNLINKED = Link()
 
 
 @dataclass(frozen=True, eq=False)
@@ -52,44 +54,57 @@ class Sample:
         label = self.group.label
         return np.zeros(self.group.rows, np.bool_) if label is None else label
 
-    @property
+    @cached_property
+    def positives(self) -> int | None:
+        return None if self.group.label is None else int(np.count_nonzero(self.group.label))
+
+    @cached_property
     def weight(self) -> Floats | None:
         """Scaled by a power of two, which changes no result and keeps products finite."""
         weight = self.group.weight
-        if weight is None:
-            return None
-        scaled: Floats = self.memo.get(
-            "weight", lambda: np.ldexp(weight, -np.frexp(weight.max())[1])
-        )
-        return scaled
+        return None if weight is None else np.ldexp(weight, -np.frexp(weight.max())[1])
 
-    @property
+    @cached_property
     def run_bounds(self) -> Bounds:
         """Run r has the rows from ``bounds[r]`` to ``bounds[r + 1]``."""
-        run, runs = self.group.run, self.group.runs
-        return self.memo.get(
-            "run bounds", lambda: run.searchsorted(np.arange(runs + 1, dtype=run.dtype))
-        )
+        run = self.group.run
+        return run.searchsorted(np.arange(self.group.runs + 1, dtype=run.dtype))
+
+    @cached_property
+    def one_segment(self) -> Bounds:
+        """The bounds of all rows together."""
+        return np.array([0, self.group.rows], np.int64)
 
     def factor(self, unit: Unit) -> Factor:
         return self.memo.get(unit, lambda: self._factor(unit))
 
     def _factor(self, unit: Unit) -> Factor:
         group = self.group
-        codes: Codes | None = group.run if unit == "run" else group.item
-        strata = np.array([0, group.runs if unit == "run" else group.items], np.int64)
+        codes: Codes | None
         if unit == "cell":
-            codes, strata = cell_numbers(group.run, group.item), self.run_bounds
-            if codes[-1] + 1 == group.rows:
-                codes = None
-            else:
-                strata = np.append(codes[strata[:-1]], codes[-1] + 1).astype(np.int64)
+            codes, strata = self._number_cells()
         elif unit == "row":
             codes = None if group.label is None else self._number_rows_by_class()
-            strata = np.array(sorted({0, int(np.count_nonzero(self.label)), group.rows}), np.int64)
-        scope = tuple(group.key[name] for name in sorted(group.key, key=str.casefold))
-        owner, levels, population = self.links.get(unit) or Link()
-        return Factor(unit, codes, strata, scope + owner, population or int(strata[-1]), levels)
+            strata = np.array(sorted({0, self.positives or 0, group.rows}), np.int64)
+        else:
+            codes, count = (group.run, group.runs) if unit == "run" else (group.item, group.items)
+            strata = np.array([0, count], np.int64)
+        owner, levels, population = self.links.get(unit, _UNLINKED)
+        return Factor(
+            unit, codes, strata, self._scope + owner, population or int(strata[-1]), levels
+        )
+
+    @cached_property
+    def _scope(self) -> tuple[str, ...]:
+        key = self.group.key
+        return tuple([key[name] for name in sorted(key, key=str.casefold)])
+
+    def _number_cells(self) -> tuple[Codes | None, Bounds]:
+        """Each row's cell, unless it is the row itself, and where each run's cells begin."""
+        cells = cell_numbers(self.group.run, self.group.item)
+        if cells[-1] + 1 == len(cells):
+            return None, self.run_bounds
+        return cells, np.append(cells[self.run_bounds[:-1]], cells[-1] + 1).astype(np.int64)
 
     def _number_rows_by_class(self) -> Codes:
         """Positives first, each class in its own order."""
@@ -101,6 +116,6 @@ class Sample:
 
 def cell_numbers(run: Codes, item: Codes) -> Codes:
     """Each row's cell, for rows in a group's order."""
-    cells = np.cumsum(firsts(run, item), dtype=np.int32)
+    cells: Codes = firsts(run, item).cumsum(dtype=np.int32)
     cells -= 1
     return cells

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 
 from boot.arrays import Codes, Flags, Floats
@@ -41,11 +42,11 @@ class Group:
     task: Codes | None = None
     task_names: Sequence[str] = ()
 
-    @property
+    @cached_property
     def runs(self) -> int:
         return len(self.run_names)
 
-    @property
+    @cached_property
     def rows(self) -> int:
         return len(self.run)
 

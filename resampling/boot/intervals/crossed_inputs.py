@@ -180,7 +180,9 @@ def _of_the_sides(observed: Observed, factors: Sequence[Factors]) -> Iterator[Co
         terms, sign = [observed.terms[place] for place in places], -1 if side else 1
         runs = min(factors[place][0].size for place in places)
         if metric.chance is not None and observed.average == "pooled" and runs > 1:
-            each_run = np.concatenate([term.scorer.each_run()[term.column] for term in terms])
+            each_run = np.concatenate(
+                [term.scorer.each_run().values[term.column] for term in terms]
+            )
             own = each_run[~np.isnan(each_run)]
             if 2 * len(own) > len(each_run):
                 lead = float(own.mean()) - metric.chance

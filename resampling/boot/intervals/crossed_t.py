@@ -8,15 +8,13 @@ import math
 from dataclasses import dataclass, replace
 from typing import Self
 
-import numpy as np
-
-from boot.arrays import Floats
-from boot.intervals.components import FEW_ITEMS, Growth, Variance, split_variance
+from boot.intervals.components import FEW_ITEMS, Growth, Variance
 from boot.intervals.corrections.base import Correction, Reach
 from boot.intervals.crossed_inputs import CrossedInputs
 from boot.intervals.distributions import t_cdf
 from boot.intervals.inversion import alpha_at
-from boot.intervals.rule import Ends, Replicates, clipped
+from boot.intervals.rule import Ends, Interval, Replicates, clipped
+from boot.intervals.variance_split import MonteCarloNoise, split_variance
 
 
 @dataclass(frozen=True, eq=False)
@@ -24,8 +22,7 @@ class CrossedT:
     estimate: float
     limits: Ends
     variance: Variance
-    # The Monte Carlo covariance of the components' variances.
-    noise: Floats
+    noise: MonteCarloNoise
     corrections: tuple[Correction, ...] = ()
 
     @property
@@ -42,21 +39,11 @@ class CrossedT:
         return self.variance.shares
 
     def ends(self, alpha: float) -> Ends:
-        down, up = self._reach(alpha)
-        return clipped((self.estimate - down, self.estimate + up), self.limits)
+        return self._ends(alpha, self.variance)
 
-    def mc_errors(self, alpha: float) -> Ends:
-        step = self.variance.total * 1e-3
-        if not step:
-            return 0.0, 0.0
-        nudged = [
-            replace(self, variance=self.variance.with_more(place, step)).ends(alpha)
-            for place in range(len(self.variance.components))
-        ]
-        slopes = (np.array(nudged) - self.ends(alpha)) / step
-        variances = (slopes[:, None] * self.noise[..., None] * slopes).sum(axis=(0, 1))
-        low, high = np.sqrt(np.abs(variances)).tolist()
-        return low, high
+    def interval(self, alpha: float) -> Interval:
+        ends = self.ends(alpha)
+        return Interval(ends, self._mc_errors(alpha, ends), self._notes(alpha))
 
     def p_value(self, null: float = 0.0) -> float:
         distance = abs(self.estimate - null)
@@ -66,25 +53,7 @@ class CrossedT:
         facing = int(null > self.estimate)
         if not self.limits[0] <= null <= self.limits[1]:
             distance = math.inf
-        return alpha_at(lambda alpha: self._reach(alpha)[facing], distance, plain)
-
-    def notes(self, alpha: float) -> list[str]:
-        runs, items = ([each.factor for each in self.variance.of(name)] for name in ("run", "item"))
-        notes = []
-        if all(each.size == 1 and not each.is_fixed for each in runs):
-            notes.append("one run: the interval is over new items only")
-        elif any(each.size == 2 for each in runs):
-            notes.append("too few data: 2 runs say little about new runs")
-        if all(each.size == 1 and not each.is_fixed for each in items):
-            notes.append("one item or one row a run: the interval is over new runs only")
-        elif any(each.size > 1 and each.effective_size < FEW_ITEMS for each in items):
-            notes.append(f"too few data: the item term rests on under {FEW_ITEMS} items")
-        notes += dict.fromkeys(filter(None, (each.note for each in self.corrections)))
-        if not (self.se or any(self._reach(alpha))):
-            notes.append(
-                "no width: the values do not vary, which in small samples is not certainty"
-            )
-        return notes
+        return alpha_at(lambda alpha: self._reach(alpha, self.variance)[facing], distance, plain)
 
     def resized(
         self, runs: float, items: float, *, run_variance: float = 1.0, own_items: bool = False
@@ -101,12 +70,46 @@ class CrossedT:
             corrections=tuple(each.resized(growth) for each in self.corrections),
         )
 
-    def _reach(self, alpha: float) -> Reach:
-        half = self.variance.half_width(alpha)
+    def _reach(self, alpha: float, variance: Variance) -> Reach:
+        half = variance.half_width(alpha)
         reach = Reach(half, half)
         for correction in self.corrections:
-            reach = correction.apply(reach, self.variance, alpha)
+            reach = correction.apply(reach, variance, alpha)
         return reach
+
+    def _ends(self, alpha: float, variance: Variance) -> Ends:
+        down, up = self._reach(alpha, variance)
+        return clipped((self.estimate - down, self.estimate + up), self.limits)
+
+    def _mc_errors(self, alpha: float, ends: Ends) -> Ends:
+        step = self.variance.total * 1e-3
+        if not step:
+            return 0.0, 0.0
+        runs = self._ends(alpha, self.variance.with_more("run", step))
+        items = self._ends(alpha, self.variance.with_more("item", step))
+        low, high = [
+            self.noise.error((by_runs - end) / step, (by_items - end) / step)
+            for end, by_runs, by_items in zip(ends, runs, items, strict=True)
+        ]
+        return low, high
+
+    def _notes(self, alpha: float) -> list[str]:
+        runs, items = ([each.factor for each in self.variance.of(name)] for name in ("run", "item"))
+        notes = []
+        if all(each.size == 1 and not each.is_fixed for each in runs):
+            notes.append("one run: the interval is over new items only")
+        elif any(each.size == 2 for each in runs):
+            notes.append("too few data: 2 runs say little about new runs")
+        if all(each.size == 1 and not each.is_fixed for each in items):
+            notes.append("one item or one row a run: the interval is over new runs only")
+        elif any(each.size > 1 and each.effective_size < FEW_ITEMS for each in items):
+            notes.append(f"too few data: the item term rests on under {FEW_ITEMS} items")
+        notes += dict.fromkeys(filter(None, (each.note for each in self.corrections)))
+        if not (self.se or any(self._reach(alpha, self.variance))):
+            notes.append(
+                "no width: the values do not vary, which in small samples is not certainty"
+            )
+        return notes
 
 
 def rule(inputs: CrossedInputs, replicates: Replicates) -> CrossedT:

@@ -15,7 +15,7 @@ from boot.design.effective_sizes import items_by_class
 from boot.design.sample import Sample
 from boot.intervals.distributions import normal_cdf, normal_quantile
 from boot.intervals.observed import Observed
-from boot.intervals.rule import Ends, NoIntervalError, Replicates, clipped
+from boot.intervals.rule import Ends, Interval, NoIntervalError, Replicates, clipped
 from boot.metrics.roc.placements import placements_of
 
 
@@ -29,18 +29,14 @@ class NormalRule:
         half = -normal_quantile(alpha / 2) * self.se
         return clipped((self.estimate - half, self.estimate + half), self.limits)
 
-    def mc_errors(self, alpha: float) -> Ends:
-        return 0.0, 0.0
+    def interval(self, alpha: float) -> Interval:
+        note = "no width: DeLong's variance is 0, which in small samples is not certainty"
+        return Interval(self.ends(alpha), (0.0, 0.0), [] if self.se else [note])
 
     def p_value(self, null: float = 0.0) -> float:
         if self.se == 0:
             return float(self.estimate == null)
         return 2 * normal_cdf(-abs(self.estimate - null) / self.se)
-
-    def notes(self, alpha: float) -> list[str]:
-        if self.se == 0:
-            return ["no width: DeLong's variance is 0, which in small samples is not certainty"]
-        return []
 
 
 def prepare(observed: Observed) -> NormalRule:

@@ -1,7 +1,6 @@
 """How much single items move an estimand, from a jackknife."""
 
 import math
-from collections import defaultdict
 from collections.abc import Sequence
 from functools import partial
 from typing import NamedTuple
@@ -11,6 +10,7 @@ import numpy as np
 from boot.arrays import Floats
 from boot.intervals.components import RandomFactor
 from boot.intervals.observed import Observed
+from boot.kernels.moments import as_influences, power_sums
 from boot.metrics.scorer import Scorer
 from boot.resample.jackknife import without_items
 
@@ -36,22 +36,23 @@ def influences_of(observed: Observed, items: Sequence[RandomFactor]) -> Influenc
         return Influences()
     own = observed.of_terms(partial(_of_columns, observed.average))
     coefficients = observed.estimand.coefficients
-    by_factor: dict[RandomFactor, Floats | float] = defaultdict(float)
+    by_factor: dict[RandomFactor, Floats] = {}
     for factor, coefficient, values in zip(items, coefficients, own, strict=True):
-        by_factor[factor] += coefficient * values
-    unit = max(float(np.abs(values).max()) for values in by_factor.values())
+        part = coefficient * values
+        by_factor[factor] = by_factor[factor] + part if factor in by_factor else part
+    sums = {factor: power_sums(values) for factor, values in by_factor.items()}
+    unit = max(sums.values())[0]
     if unit <= _ROUNDING * max(map(abs, observed.side_estimates)):
         return Influences()
     second = third = fourth = if_normal = 0.0
-    for factor, combined in by_factor.items():
-        scaled = np.divide(combined, unit)
-        squares = scaled * scaled
-        total = float(squares.sum())
+    for factor, (own_unit, squares, cubes, fourths) in sums.items():
+        ratio = own_unit / unit
+        total = squares * ratio**2
         second += total
-        third += float((squares * scaled).sum())
-        fourth += float((squares * squares).sum())
+        third += cubes * ratio**3
+        fourth += fourths * ratio**4
         # The t quantile already allows for this much.
-        if_normal += 3 * total**2 / min(factor.effective_size, len(squares))
+        if_normal += 3 * total**2 / min(factor.effective_size, len(by_factor[factor]))
     carriers = second**2 / fourth
     if observed.estimand.metric.threshold_tail:
         # With a cut-off among the scores, the jackknife's higher cumulants are mostly noise.
@@ -74,12 +75,8 @@ def _of_columns(average: str, scorer: Scorer) -> Floats:
     """`[column, deletion]`; 0 for an item without which the metric is undefined."""
 
     def compute() -> Floats:
-        left_out = without_items(scorer, average, _MOST_DELETIONS)
-        changes = scorer.observed(average)[:, None] - left_out
-        defined = np.isfinite(changes)
-        changes[~defined] = 0.0
-        count = defined.sum(axis=1, keepdims=True).clip(1)
-        changes -= defined * (changes.sum(axis=1, keepdims=True) / count)
-        return np.asarray(changes * (1 - 1 / count))
+        values = without_items(scorer, average, _MOST_DELETIONS).copy()
+        as_influences(scorer.observed(average).copy(), values)
+        return values
 
     return scorer.sample.memo.get(("item influences", scorer.metrics, average), compute)

@@ -1,7 +1,7 @@
 """An estimand on the rows as they are. Each method asks it for what its own rule needs."""
 
 from collections.abc import Callable, Sequence
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
 import numpy as np
 
@@ -37,36 +37,31 @@ class ObservedTerm(NamedTuple):
     scorer: Scorer
     column: int
     score: str
+    sample: Sample
+    statistic: Statistic
+    sizes: Sizes
 
-    @property
-    def sample(self) -> Sample:
-        return self.scorer.sample
-
-    @property
-    def statistic(self) -> Statistic:
-        return self.scorer.statistics[self.column]
+    @classmethod
+    def of(cls, scorer: Scorer, column: int, score: str, average: str) -> Self:
+        sample, group = scorer.sample, scorer.sample.group
+        usable = group.runs
+        if average == "runs":
+            usable = int(scorer.each_run().defined[column])
+        elif group.weight is not None:
+            heaviest = np.maximum.reduceat(group.weight, sample.run_bounds[:-1])
+            usable = int(np.count_nonzero(heaviest))
+        sizes = Sizes(group.runs, group.items, group.rows, sample.positives, usable)
+        return cls(scorer, column, score, sample, scorer.statistics[column], sizes)
 
     @property
     def has_items(self) -> bool:
         """Whether its items can be told from its runs."""
-        group = self.sample.group
-        return group.items > 1 and group.rows > group.runs
-
-    def sizes(self, average: str) -> Sizes:
-        group = self.sample.group
-        usable = group.runs
-        if average == "runs":
-            usable = int(np.count_nonzero(~np.isnan(self.scorer.each_run()[self.column])))
-        elif group.weight is not None:
-            heaviest = np.maximum.reduceat(group.weight, self.sample.run_bounds[:-1])
-            usable = int(np.count_nonzero(heaviest))
-        positives = None if group.label is None else int(np.count_nonzero(group.label))
-        return Sizes(group.runs, group.items, group.rows, positives, usable)
+        return self.sizes.items > 1 and self.sizes.rows > self.sizes.runs
 
 
-def total_sizes(terms: Sequence[ObservedTerm], average: str) -> Sizes:
+def total_sizes(terms: Sequence[ObservedTerm]) -> Sizes:
     """Runs and items that several terms share count once. `usable_runs` is the most of any term."""
-    by_sample = {term.sample: term.sizes(average) for term in terms}
+    by_sample = {term.sample: term.sizes for term in terms}
     if len(by_sample) == 1:
         return by_sample[terms[0].sample]
 
@@ -93,20 +88,17 @@ class Observed:
     ) -> None:
         self.estimand, self.terms, self.settings = estimand, terms, settings
         self.average = average = settings.average or "pooled"
-        self.sizes = total_sizes(terms, average)
+        self.sizes = total_sizes(terms)
         values = self.of_terms(lambda scorer: scorer.observed(average))
         self.estimate = float(estimand.combine(values))
         self.side_estimates = tuple(map(float, estimand.sides(values)))
+        lows, highs = zip(*[term.statistic.limits for term in terms], strict=True)
+        # What one side's true value can be.
+        self.side_limits: Ends = min(lows), max(highs)
 
     def of_terms(self, by_column: Callable[[Scorer], Floats]) -> list[Floats]:
         """Each term's part of an array that a scorer gives for all its columns."""
         return [by_column(term.scorer)[term.column] for term in self.terms]
-
-    @property
-    def side_limits(self) -> Ends:
-        """What one side's true value can be."""
-        lows, highs = zip(*(term.statistic.limits for term in self.terms), strict=True)
-        return min(lows), max(highs)
 
     @property
     def limits(self) -> Ends:

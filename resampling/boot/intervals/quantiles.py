@@ -6,7 +6,6 @@ of the negated values, so the interval of e − d is exactly the mirror image of
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass
 from functools import partial
 from typing import NamedTuple
 
@@ -22,7 +21,7 @@ from boot.intervals.distributions import (
     t_quantile,
 )
 from boot.intervals.observed import Observed
-from boot.intervals.rule import Ends, Replicates, clipped, defined_among
+from boot.intervals.rule import Ends, Interval, Replicates, clipped, defined_among
 from boot.resample.jackknife import jackknife
 
 # An end that rests on fewer resamples than this is too noisy, and too far in, to rely on.
@@ -48,7 +47,7 @@ def prepare(name: str, drawn: Sequence[Unit], observed: Observed) -> QuantileInp
 def _acceleration(observed: Observed, unit: Unit) -> float:
     """BCa's skewness term (Efron and Tibshirani 1993, 15.36); 0 where nothing varies."""
     left_out = []
-    for scorer, column, _ in observed.terms:
+    for scorer, column, *_ in observed.terms:
         key = "jackknife", scorer.metrics, observed.average, unit
         strata = scorer.sample.memo.get(key, partial(jackknife, scorer, observed.average, unit))
         left_out.append([values[column] for values in strata])
@@ -66,8 +65,7 @@ def _acceleration(observed: Observed, unit: Unit) -> float:
     return float((pooled**3).sum() / (6 * (pooled**2).sum() ** 1.5))
 
 
-@dataclass(frozen=True, eq=False)
-class _Tail:
+class _Tail(NamedTuple):
     """Sorted values, seen from their lower end."""
 
     values: Floats
@@ -102,7 +100,7 @@ class _Tail:
             return float(self.values[min(int(self.cumulative[1:].searchsorted(p)), last)])
         position = min(max(p, 0.0), 1.0) * last
         below = int(position)
-        low, high = float(self.values[below]), float(self.values[min(below + 1, last)])
+        low, high = self.values.item(below), self.values.item(min(below + 1, last))
         return min(low + (position - below) * (high - low), high)
 
     def last_not_above(self, value: float) -> float:
@@ -140,7 +138,9 @@ class QuantileRule:
         counts = None if replicates.multiplicities is None else replicates.multiplicities[defined]
         distances = values - values[0]
         if counts is None:
-            self.se = float(distances.std(ddof=1))
+            # As `np.std`, which takes twice as long on so few.
+            distances -= np.add.reduce(distances) / len(values)
+            self.se = math.sqrt(np.add.reduce(distances * distances) / (len(values) - 1))
         else:
             distances -= np.average(distances, weights=counts)
             self.se = math.sqrt(np.average(distances**2, weights=counts))
@@ -172,10 +172,10 @@ class QuantileRule:
         low, high = (tail.quantile(tail.adjusted(alpha / 2)) for tail in self._tails)
         return clipped((low, -high), self._limits)
 
-    def mc_errors(self, alpha: float) -> Ends:
-        is_bca = self._name == "bca"
-        low, high = (tail.mc_error(alpha / 2, bias_is_estimated=is_bca) for tail in self._tails)
-        return low, high
+    def interval(self, alpha: float) -> Interval:
+        is_bca, ends = self._name == "bca", self.ends(alpha)
+        low, high = [tail.mc_error(alpha / 2, bias_is_estimated=is_bca) for tail in self._tails]
+        return Interval(ends, (low, high), self._notes(alpha, ends))
 
     def p_value(self, null: float = 0.0) -> float:
         # Counting can't show that a value is rarer than one draw among all, so it counts as that.
@@ -190,9 +190,8 @@ class QuantileRule:
         )
         return min(max(2 * one_sided, 2 * rarest), 1.0)
 
-    def notes(self, alpha: float) -> list[str]:
-        low, high = self.ends(alpha)
-        if low == high:
+    def _notes(self, alpha: float, ends: Ends) -> list[str]:
+        if ends[0] == ends[1]:
             return ["no width: the resamples hardly vary, which in small samples is not certainty"]
         tail = min(tail.adjusted(alpha / 2) for tail in self._tails)
         if self._tails[0].cumulative is None and tail * self._draws < _FEWEST_IN_TAIL:

@@ -35,7 +35,7 @@ def _key(factor: RandomFactor) -> object:
 
 
 def _factors_of(term: ObservedTerm, observed: Observed) -> Factors:
-    sizes, fixed = term.sizes(observed.average), observed.settings.fixed
+    sizes, fixed = term.sizes, observed.settings.fixed
     run, item = term.sample.factor("run"), term.sample.factor("item")
     runs = sizes.usable_runs
     if term.has_items and "items" not in fixed:

@@ -16,6 +16,7 @@ from numba import config, njit
 from numba.core.caching import FunctionCache, IndexDataCacheFile
 from numba.core.serialize import dumps
 from numba.extending import overload, register_jitable
+from numpy.typing import NDArray
 
 from boot.kernels.listeners import announce_compiling
 from boot_config.errors import InputError
@@ -26,6 +27,7 @@ if config.DISABLE_JIT:
     )
 
 Function = TypeVar("Function", bound=Callable[..., Any])
+Array = TypeVar("Array", bound=NDArray[Any])
 
 # Kernels allocate nothing, so they need no reference counting. There is no fastmath: results must
 # be the same bits on every machine, and 0/0 must stay NaN, the mark of an undefined resample.
@@ -48,6 +50,13 @@ def by_type(choose: Function) -> Function:
     """As `inlined`, for a function that gets its arguments' types and returns the code for them."""
     overload(choose, jit_options={"forceinline": True, **_OPTIONS}, strict=False)(choose)
     return choose
+
+
+def read_only(array: Array) -> Array:
+    """A view for a kernel that only reads, which would else be compiled for both kinds of array."""
+    view = array.view()
+    view.setflags(write=False)
+    return view
 
 
 def _source_digest() -> bytes:

@@ -2,7 +2,7 @@
 
 import hashlib
 import json
-from collections.abc import Sequence
+from functools import lru_cache
 
 import numpy as np
 from numpy.typing import NDArray
@@ -18,7 +18,8 @@ _MIX_FIRST = np.uint64(0xBF58476D1CE4E5B9)
 _MIX_SECOND = np.uint64(0x94D049BB133111EB)
 
 
-def key_of(*parts: int | str | Sequence[str]) -> Key:
+@lru_cache
+def key_of(*parts: int | str | tuple[str, ...]) -> Key:
     """The key of a family of streams: three words for each generator, hashed from `parts`."""
     digest = hashlib.shake_256(json.dumps(parts).encode()).digest(3 * WORDS * 8)
     return np.ndarray((3, WORDS), "<u8", bytearray(digest))

@@ -9,9 +9,9 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from boot.arrays import Counts, Floats
+from boot.arrays import Codes, Counts, Floats
 from boot.kernels.compiling import kernel
-from boot.kernels.scan import POSITIVE, TIED_WITH_NEXT, ScanRows, Units
+from boot.kernels.scan import POSITIVE, TIED_WITH_NEXT, ScanRows
 from boot.kernels.vectors import convert, load, spread, store
 
 
@@ -34,7 +34,7 @@ def count_run_pairs(rows: ScanRows, runs: int) -> RunPairs:
 
 
 @kernel
-def _count(kind: NDArray[np.uint8], run: Units, weights: Floats, pairs: RunPairs) -> None:
+def _count(kind: NDArray[np.uint8], run: Codes, weights: Floats, pairs: RunPairs) -> None:
     wrong, positives, negatives = pairs
     start = 0
     while start < len(kind):

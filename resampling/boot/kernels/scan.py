@@ -10,7 +10,7 @@ import numpy as np
 from numba import types
 from numpy.typing import NDArray
 
-from boot.arrays import Counts, Floats
+from boot.arrays import Codes, Counts, Floats
 from boot.kernels.compiling import by_type, inlined, kernel
 from boot.kernels.vectors import Vector, bits_of, convert, load, prefetch, spread, store, where
 
@@ -18,16 +18,14 @@ from boot.kernels.vectors import Vector, bits_of, convert, load, prefetch, sprea
 POSITIVE = 1
 TIED_WITH_NEXT = 2
 
-# How many rows ahead the counts are fetched. Unit numbers are padded by this many entries.
-LOOK_AHEAD = 64
+# How many rows ahead the counts are fetched.
+_LOOK_AHEAD = 64
 
 # Without weights, counts are summed as 32-bit integers, which is quicker. This many always fit.
 MOST_UNWEIGHTED_ROWS = 2**32 // 256
 
 # How many rows `skip_ahead` takes between its checks.
 _STRETCH = 64
-
-Units = NDArray[np.uint32]
 
 
 class ScanRows(NamedTuple):
@@ -41,8 +39,8 @@ class ScanRows(NamedTuple):
     kind: NDArray[np.uint8]
     weight: Floats | None
     # The row's unit in the first and in the second array of counts.
-    first: Units
-    second: Units
+    first: Codes
+    second: Codes
 
 
 class BlockCounts(NamedTuple):
@@ -80,7 +78,8 @@ def real(weights: Vector) -> Vector:
 @inlined
 def weight_of(rows: ScanRows, block: BlockCounts, position: int) -> Vector:
     row = np.uint64(position)
-    prefetch(block.first, rows.first[row + np.uint64(LOOK_AHEAD)])
+    ahead = np.uint64(min(position + _LOOK_AHEAD, len(rows.first) - 1))
+    prefetch(block.first, rows.first[ahead])
     count = load(block.first, rows.first[row])
     if len(rows.second):
         # Both counts have mean 1, so a product above 255 has a chance below 1e-25.

@@ -8,12 +8,12 @@ from numpy.typing import NDArray
 from boot.arrays import Codes, Counts, Floats
 from boot.design.factors import Bounds, Draws, Unit
 from boot.design.sample import Sample
-from boot.kernels.scan import LOOK_AHEAD, MOST_UNWEIGHTED_ROWS, ScanRows, Units
+from boot.kernels.scan import MOST_UNWEIGHTED_ROWS, ScanRows
 from boot.kernels.vectors import LANES
 from boot.memo import Memo
 
 _NO_KINDS = np.empty(0, np.uint8)
-_NO_UNITS = np.empty(0, np.uint32)
+_NO_UNITS = np.empty(0, np.int32)
 _ONCE = np.ones((1, 1, LANES), np.uint8)
 
 
@@ -28,7 +28,7 @@ class ScanInputs:
 
     def bounds(self, *, by_run: bool) -> Bounds:
         """The segments of rows that are in the order of their runs."""
-        return self.sample.run_bounds if by_run else np.array([0, self.sample.group.rows], np.int64)
+        return self.sample.run_bounds if by_run else self.sample.one_segment
 
 
 class Arrangement:
@@ -64,15 +64,14 @@ class Arrangement:
             return self.rows(bounds, "run"), runs, runs
         return self.rows(bounds, None), _ONCE, _ONCE
 
-    def _numbers(self, unit: Unit | None) -> Units:
-        def padded() -> Units:
-            numbers, order = np.zeros(self._rows + LOOK_AHEAD, np.int32), self._order
-            if unit is not None:
-                codes = self._sample.factor(unit).codes
-                if codes is None:
-                    numbers[: self._rows] = np.arange(self._rows) if order is None else order
-                else:
-                    numbers[: self._rows] = codes if order is None else codes.take(order)
-            return numbers.view(np.uint32)
+    def _numbers(self, unit: Unit | None) -> Codes:
+        return self._memo.get(unit, lambda: self._find_numbers(unit))
 
-        return self._memo.get(unit, padded)
+    def _find_numbers(self, unit: Unit | None) -> Codes:
+        if unit is None:
+            return np.zeros(self._rows, np.int32)
+        codes, order = self._sample.factor(unit).codes, self._order
+        if codes is None:
+            return np.arange(self._rows, dtype=np.int32) if order is None else order
+        # A copy is writable, like the others, and needs no kernels of its own.
+        return codes.copy() if order is None else codes.take(order)

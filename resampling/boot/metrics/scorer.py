@@ -1,24 +1,38 @@
 """Score draws with some metrics of every score of a sample, pooled or averaged over runs."""
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, replace
 from itertools import product
-from typing import Any, Self
+from typing import Any, NamedTuple, Self
 
 import numpy as np
+from numpy.typing import NDArray
 
 from boot.arrays import Counts, Floats
 from boot.design.factors import Draws, Unit
 from boot.design.sample import Sample
 from boot.kernels import run_means
 from boot.kernels.limits import keep_within
+from boot.kernels.origins import origins_of_runs
 from boot.kernels.vectors import LANES
 from boot.memo import Memo
 from boot.metrics.base import Scan, Statistic, load_metric
-from boot.metrics.origins import safe_origins
 from boot.metrics.scan_inputs import ScanInputs
 from boot.parallel.threads import Mapper
 from boot_config.metrics import MetricSpec
+
+
+class RunValues(NamedTuple):
+    """Each run's own metric in the data as they are."""
+
+    # `[column, run]`; NaN where it is undefined.
+    values: Floats
+    # For each column: what means over runs take distances from.
+    origins: Floats
+    # `[column, run]`; 0 where the metric is undefined.
+    distances: Floats
+    # For each column: how many runs have a value.
+    defined: NDArray[np.int64]
 
 
 @dataclass(frozen=True, eq=False)
@@ -52,6 +66,9 @@ class Scorer:
         memo = sample.memo.get(tuple(metrics), Memo)
         return cls(sample, tuple(metrics), statistics, list(scans.items()), attainable, memo)
 
+    def sharing_work(self, mapper: Mapper) -> Self:
+        return self if mapper is self.mapper else replace(self, mapper=mapper)
+
     def pooled(self, draws: Draws) -> Floats:
         """The metric of all rows together, `[column, resample]`; NaN where it is undefined."""
         return self._filled(draws, by_run=False).reshape(len(self.statistics), -1)
@@ -64,13 +81,13 @@ class Scorer:
             runs_only = self.observed("pooled")[:, None].repeat(both.blocks * LANES, axis=1)
             return [items_only, runs_only, items_only]
         out = np.empty((3, columns, both.blocks, 1, LANES))
-        self._each_scan(lambda scan, parts: scan.fill_three_ways(parts, both, out))
+        list(self.mapper(lambda each: each[0].fill_three_ways(each[1], both, out), self.scans))
         return list(map(self._in_range, out))
 
     def by_run(self, draws: Draws) -> Floats:
         """Each run's own metric, `[column, block, run, lane]`. Run counts play no part in it."""
         if draws.units is None:
-            return self.each_run()[:, None, :, None].repeat(LANES, axis=3)
+            return self.each_run().values[:, None, :, None].repeat(LANES, axis=3)
         return self._filled(Draws(None, draws.units, draws.unit), by_run=True)
 
     def score(self, draws: Draws, average: str) -> Floats:
@@ -83,66 +100,59 @@ class Scorer:
         """The statistic of each column in the data as they are."""
         return self.memo.get(average, lambda: self._observed(average))
 
-    def each_run(self) -> Floats:
-        """Each run's own metric in the data as they are, `[column, run]`."""
-        return self.memo.get(
-            "each run", lambda: self._filled(Draws(), by_run=True)[:, 0, :, 0].copy()
-        )
+    def each_run(self) -> RunValues:
+        return self.memo.get("each run", self._each_run)
 
     def mean_of_runs(self, values: Floats, copies: Counts | None) -> Floats:
         """Average `by_run` values over the drawn runs that have one, to `[column, resample]`."""
         if copies is None:
             copies = np.ones((1, *values.shape[2:]), np.uint8)
         out = np.empty((len(values), max(values.shape[1], len(copies)), LANES))
-        run_means.mean_of_runs(values, copies, self._origins, out)
+        run_means.mean_of_runs(values, copies, self.each_run().origins, out)
         return self._in_range(out)
 
-    def mean_of_copies(self, turns: Iterable[Draws], copies: Counts) -> Floats:
-        """The same, where each copy of a run is scored apart, in a lane of one of the `turns`."""
+    def mean_of_copies(self, draw: Callable[[int], Draws], turns: int, copies: Counts) -> Floats:
+        """The same, where each copy of a run is scored apart, in a lane of one of the turns."""
+        values = np.empty((turns, len(self.statistics), *copies.shape))
+        for turn in range(turns):
+            self._fill(draw(turn), values[turn], by_run=True)
         out = np.zeros((len(self.statistics), len(copies), 2, LANES))
-        values = np.array(list(map(self.by_run, turns)))
-        lanes = np.empty((len(values) + 1) * LANES, np.uint8)
-        run_means.mean_of_copies(values, copies, self._origins, lanes, out)
+        lanes = np.empty((turns + 1) * LANES, np.uint8)
+        run_means.mean_of_copies(values, copies, self.each_run().origins, lanes, out)
         return self._in_range(out[:, :, 0].copy())
 
     def block_bytes(self, average: str, units: Sequence[Unit]) -> int:
         """Roughly the memory that one block of resamples takes, when these units are drawn."""
-        counts = sum(self.sample.factor(unit).population for unit in units)
-        values = len(self.statistics) + max(scan.width for scan, _ in self.scans)
+        counts = sum([self.sample.factor(unit).population for unit in units])
+        values = len(self.statistics) + max([scan.width for scan, _ in self.scans])
         return LANES * (counts + 8 * values * (self.sample.group.runs if average == "runs" else 1))
 
-    @property
-    def _origins(self) -> Floats:
-        """What means over runs take distances from, for each column."""
-
-        def origins() -> Floats:
-            values = self.each_run()
-            highest = np.fmax.reduce(values, axis=1)
-            highest[~np.isfinite(highest)] = 0.0
-            bounds = np.arange(len(values) + 1) * values.shape[1]
-            return safe_origins(highest, values.ravel(), ~np.isnan(values.ravel()), bounds)
-
-        return self.memo.get("origins", origins)
+    def _each_run(self) -> RunValues:
+        values = self._filled(Draws(), by_run=True)[:, 0, :, 0].copy()
+        columns = len(values)
+        runs = RunValues(
+            values, np.empty(columns), np.empty(values.shape), np.empty(columns, np.int64)
+        )
+        origins_of_runs(*runs)
+        return runs
 
     def _observed(self, average: str) -> Floats:
         if average == "pooled":
             return self.pooled(Draws())[:, 0]
-        # NumPy sums in pairs, which keeps more digits of an estimate than the kernels' order does.
-        distances = self.each_run() - self._origins[:, None]
-        defined = distances == distances
+        _, origins, distances, defined = self.each_run()
         with np.errstate(invalid="ignore"):
-            means = np.where(defined, distances, 0.0).sum(axis=1) / defined.sum(axis=1)
-        return self._in_range(means + self._origins)[:, 0]
+            # NumPy sums in pairs, which keeps more digits of an estimate than a kernel's order.
+            return self._in_range(distances.sum(axis=1) / defined + origins)[:, 0]
 
     def _filled(self, draws: Draws, *, by_run: bool) -> Floats:
         segments = self.sample.group.runs if by_run else 1
         out = np.empty((len(self.statistics), draws.blocks, segments, LANES))
-        self._each_scan(lambda scan, parts: scan.fill(parts, draws, out, by_run=by_run))
-        self._in_range(out)
+        self._fill(draws, out, by_run=by_run)
         return out
 
-    def _each_scan(self, fill: Callable[[Scan[Any], Mapping[int, Any]], None]) -> None:
-        list(self.mapper(lambda number: fill(*self.scans[number]), range(len(self.scans))))
+    def _fill(self, draws: Draws, out: Floats, *, by_run: bool) -> None:
+        list(self.mapper(lambda each: each[0].fill(each[1], draws, out, by_run=by_run), self.scans))
+        self._in_range(out)
 
     def _in_range(self, values: Floats) -> Floats:
         """A whole array by column as `[column, resample]`, changed in place."""

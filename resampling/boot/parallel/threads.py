@@ -1,6 +1,6 @@
 """Run batches on threads. The kernels release the interpreter lock, so threads use all cores."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from functools import partial
@@ -9,7 +9,7 @@ from typing import Any
 from boot.parallel.helpers import Helpers
 from boot.parallel.workers import Batch, Workers
 
-Mapper = Callable[[Callable[[Any], Any], range], Iterable[Any]]
+Mapper = Callable[[Callable[[Any], Any], Sequence[Any]], Iterable[Any]]
 
 
 @contextmanager
@@ -35,7 +35,9 @@ def mapper_for(threads: int) -> Mapper:
     return partial(_on_threads, threads) if threads > 1 else map
 
 
-def _on_threads(threads: int, function: Callable[[Any], Any], parts: range) -> Iterable[Any]:
+def _on_threads(
+    threads: int, function: Callable[[Any], Any], parts: Sequence[Any]
+) -> Iterable[Any]:
     if len(parts) < 2:
         return map(function, parts)
     with ThreadPoolExecutor(threads) as pool:

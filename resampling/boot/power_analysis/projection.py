@@ -13,6 +13,7 @@ from scipy.optimize import brentq
 from scipy.special import chdtri, nctdtr, stdtrit
 
 from boot.arrays import Floats
+from boot.intervals.components import satterthwaite
 from boot.intervals.crossed_t import CrossedT
 
 # shared: runs share items. own: each run has items of its own, which are then counted per run.
@@ -85,9 +86,8 @@ class Pilot:
 
     def _df(self, factor: str) -> float:
         """Satterthwaite's, where sides or tasks each have runs or items of their own."""
-        components = self.rule.variance.of(factor)
-        totals, dfs = np.array([(each.total, each.df) for each in components]).T
-        return float(totals.sum() ** 2 / (totals**2 / dfs).sum() if totals.any() else dfs.sum())
+        parts = [(each.total, each.df) for each in self.rule.variance.of(factor)]
+        return satterthwaite(parts) or sum(df for _, df in parts)
 
     @cached_property
     def _upper_limits(self) -> tuple[float, float]:

@@ -44,15 +44,12 @@ def _two_level(sampler: Sampler, scorer: Scorer, average: str, blocks: range) ->
     # A run has about as many copies in a block as there are lanes. Each copy gets a lane of its
     # own, in as many turns as that takes, and its value is then handed to its resample.
     in_block = copies.sum(axis=2, keepdims=True, dtype=np.int64)
-    lanes = np.arange(LANES)
-    turns = (
-        Draws(
-            units=sampler.draw("cell", blocks, (lanes + first < in_block).view(np.uint8), turn),
-            unit="cell",
-        )
-        for turn, first in enumerate(range(0, in_block.max(), LANES))
-    )
-    return [scorer.mean_of_copies(turns, copies)]
+
+    def draw(turn: int) -> Draws:
+        is_taken = np.arange(turn * LANES, (turn + 1) * LANES) < in_block
+        return Draws(units=sampler.draw("cell", blocks, is_taken.view(np.uint8), turn), unit="cell")
+
+    return [scorer.mean_of_copies(draw, -(-int(in_block.max()) // LANES), copies)]
 
 
 def _crossed_draws(sampler: Sampler, blocks: range) -> Draws:

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable
+from itertools import compress
 
 from boot_config.verdicts import Hypothesis
 
@@ -19,26 +20,27 @@ def meets(
 
     One without ends or without width satisfies none: a sample that shows no variation is no proof.
     """
-    if not abs(high - low) > _NO_WIDTH * min(abs(low), abs(high)):
-        return False
-    above, below = (low > -margin, high < margin) if margin else (False, False)
-    return {
-        "higher": low > 0,
-        "lower": high < 0,
-        "better": {"higher": low > 0, "lower": high < 0}.get(str(better), False),
-        "not-worse": {"higher": above, "lower": below}.get(str(better), False),
-        "equivalent": above and below,
-    }[verdict]
+    return verdict in _met(low, high, margin, better)
 
 
 def verdict_of(low: float, high: float, margin: float | None, better: str | None = None) -> str:
     """The verdict to show; empty where there is no interval."""
-    if math.isnan(low):
-        return ""
-    by_precedence = ("equivalent", "higher", "lower", "not-worse")
-    return next(
-        (name for name in by_precedence if meets(name, low, high, margin, better)), "inconclusive"
-    )
+    return "" if math.isnan(low) else next(iter(_met(low, high, margin, better)), "inconclusive")
+
+
+def _met(low: float, high: float, margin: float | None, better: str | None) -> list[str]:
+    """The verdicts that hold, by precedence."""
+    if not abs(high - low) > _NO_WIDTH * min(abs(low), abs(high)):
+        return []
+    above, below = (low > -margin, high < margin) if margin else (False, False)
+    holds = {
+        "equivalent": above and below,
+        "higher": low > 0,
+        "lower": high < 0,
+        "not-worse": above if better == "higher" else better == "lower" and below,
+        "better": low > 0 if better == "higher" else better == "lower" and high < 0,
+    }
+    return list(compress(holds, holds.values()))
 
 
 def could_change(

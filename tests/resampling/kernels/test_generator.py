@@ -23,7 +23,7 @@ def stream(key, number):
 
 
 def test_each_generator_is_numpys_sfc64():
-    start, out = stream(key_of(7, ["polis"], "run"), 3)
+    start, out = stream(key_of(7, ("polis",), "run"), 3)
     for generator in range(WORDS):
         reference = np.random.SFC64()
         state = np.append(start[:, generator], np.uint64(1))
@@ -39,6 +39,6 @@ def test_states_come_from_splitmix64():
 
 
 def test_keys_that_read_alike_give_other_streams():
-    parts = [(1,), (1, 0), (1, ["0"]), (1, ["a", "b"]), (1, ["ab"]), (1, ["a,b"]), (10,)]
+    parts = [(1,), (1, 0), (1, ("0",)), (1, ("a", "b")), (1, ("ab",)), (1, ("a,b",)), (10,)]
     words = np.array([stream(key_of(*each), number)[1] for each in parts for number in (0, 1)])
     assert len(np.unique(words)) == words.size

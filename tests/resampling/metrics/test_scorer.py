@@ -117,7 +117,7 @@ def test_the_mean_of_runs_matches_scikit_learn(metric):
 def test_each_run_alone_and_left_out(runs):
     sample = sample_of(messy_table(3, runs=runs, items=5))
     group, auc = sample.group, Scorer.of(sample, [metric_spec("auc")])
-    alone, without = auc.each_run(), without_each_run(auc, "pooled")
+    alone, without = auc.each_run().values, without_each_run(auc, "pooled")
     for run in (0, 2, runs - 1):
         for values, rows in ((alone, group.run == run), (without, group.run != run)):
             expected = metric_value("auc", group.label, group.scores["d"], rows * 1.0)

@@ -39,11 +39,9 @@ class HeavyItems(Correction):
         lean = 4 * z * share * self.step / radius * (se / radius) ** 2
         lean = min(max(lean, -1.0), 1.0)
         of_runs = variance.reach_of_runs(alpha)
-        down, up = (
-            math.hypot(z * radius * math.cos(math.acos(sign * lean) / 3), of_runs) if moves else 0.0
-            for sign, moves in zip((-1, 1), self.moves, strict=True)
-        )
-        return reach.at_least(down, up)
+        down = math.hypot(z * radius * math.cos(math.acos(-lean) / 3), of_runs)
+        up = math.hypot(z * radius * math.cos(math.acos(lean) / 3), of_runs)
+        return reach.at_least(down if self.moves[0] else 0.0, up if self.moves[1] else 0.0)
 
     def resized(self, growth: Growth) -> Self:
         return replace(self, step=self.step / growth.items, size=self.size / growth.items)

@@ -8,9 +8,10 @@ from numpy.typing import NDArray
 
 from boot.arrays import Floats
 from boot.design.factors import Draws
+from boot.kernels.compiling import read_only
+from boot.kernels.origins import origins_of_rows
 from boot.kernels.sums import TILE, add_up
 from boot.kernels.vectors import LANES, aligned_empty
-from boot.metrics.origins import safe_origins
 from boot.metrics.scan_inputs import Arrangement, ScanInputs
 from boot.metrics.sums.scan import SumScan
 
@@ -67,10 +68,11 @@ class MeanScan(SumScan[Floats]):
 
         def find() -> Floats:
             bounds = self._inputs.bounds(by_run=by_run)
-            counted = None if self._weight is None else self._weight > 0
-            return np.column_stack(
-                [safe_origins(term[bounds[:-1]], term, counted, bounds) for term in self._terms]
-            )
+            weight = read_only(np.empty(0) if self._weight is None else self._weight)
+            origins = np.empty((len(self._terms), len(bounds) - 1))
+            for term, own in zip(self._terms, origins, strict=True):
+                origins_of_rows(read_only(np.ascontiguousarray(term)), weight, bounds, own)
+            return np.ascontiguousarray(origins.T)
 
         return self._memo.get(("origins", by_run), find)
 
