@@ -250,13 +250,12 @@ class PairSettings(StatisticSettings):
             )
         return self
 
-    @property
-    def needs(self) -> Needs:
+    def _needs(self) -> Needs:
         names = [name for pair in self.named_pairs for name in pair]
         if self.baseline:
             names.append(self.baseline)
         return replace(
-            super().needs,
+            super()._needs(),
             scores=tuple(dict.fromkeys(names)),
             usual_scores=bool(self.baseline or self.all_pairs),
             pair=self._takes_usual_pair,
@@ -285,9 +284,8 @@ class RankSettings(CiSettings):
         description=CiSettings.model_fields["method"].description,
     )
 
-    @property
-    def needs(self) -> Needs:
-        return replace(super().needs, every_score=True)
+    def _needs(self) -> Needs:
+        return replace(super()._needs(), every_score=True)
 
     @property
     def needs_direction(self) -> str:

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from typing import Annotated, Any, Literal, Self
 
 from pydantic import Field, PlainSerializer, PlainValidator, model_validator
@@ -197,7 +197,7 @@ class MetricSettings(Settings):
         description="Pool all rows, or average each run's own metric. The design sets the default.",
     )
 
-    @property
+    @cached_property
     def metrics(self) -> tuple[MetricSpec, ...]:
         return tuple(
             replace(each, threshold=self.threshold) if each.reads == "decisions" else each

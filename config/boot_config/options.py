@@ -7,7 +7,7 @@ import json
 import re
 from collections.abc import Callable, Iterable, Mapping
 from numbers import Number
-from typing import Annotated, Any, Literal, get_args, get_origin
+from typing import Annotated, Any, Literal, Self, get_args, get_origin
 
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, ValidationError
 from pydantic.fields import FieldInfo
@@ -26,6 +26,7 @@ _PROSE = re.compile(
 )
 # The bytes of a path need not be text.
 _PATH_TITLES = ("FILE", "PATH", "DIR")
+_TEXTS_IN = json.JSONEncoder(ensure_ascii=False, skipkeys=True, default=lambda _: None)
 
 
 def flag(name: str) -> str:
@@ -91,8 +92,7 @@ def _number_as_text(value: object) -> object:
 
 def _refuse_stray_bytes(name: str, value: object) -> None:
     """Python reads each byte of an argument that is not valid text as a lone surrogate."""
-    texts = json.dumps(value, ensure_ascii=False, skipkeys=True, default=lambda _: None)
-    if re.search(r"[\ud800-\udfff]", texts):
+    if re.search(r"[\ud800-\udfff]", _TEXTS_IN.encode(value)):
         raise InputError(
             f"{flag(name)}: the value {value!a} is not valid Unicode. Type it again, in a "
             "terminal or script that is set to UTF-8."
@@ -137,13 +137,21 @@ class Settings(BaseModel):
     model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False, defer_build=True)
 
     def __init__(self, /, **options: Any) -> None:
-        for name, field in type(self).model_fields.items():
-            if name in options and field.title not in _PATH_TITLES:
-                _refuse_stray_bytes(name, options[name])
+        fields = type(self).model_fields
+        for name, value in options.items():
+            if name in fields and fields[name].title not in _PATH_TITLES:
+                _refuse_stray_bytes(name, value)
         try:
             super().__init__(**options)
         except ValidationError as error:
             raise InputError(self._explain(error.errors()[0], options)) from None
+
+    def model_copy(self, *, update: Mapping[str, Any] | None = None, deep: bool = False) -> Self:
+        """pydantic's own would keep cached properties, which the update may outdate."""
+        copy = super().model_copy(update=update, deep=deep)
+        for name in vars(copy).keys() - type(self).model_fields.keys():
+            del vars(copy)[name]
+        return copy
 
     @classmethod
     def _explain(cls, fault: Mapping[str, Any], options: Mapping[str, Any]) -> str:

@@ -50,9 +50,8 @@ class PilotSettings(PairSettings):
     def names_pairs(self) -> bool:
         return not self._takes_usual_pair
 
-    @property
-    def needs(self) -> Needs:
-        return super().needs if self.names_pairs else super(PairSettings, self).needs
+    def _needs(self) -> Needs:
+        return super()._needs() if self.names_pairs else super(PairSettings, self)._needs()
 
     def analysis(self, scores: Sequence[str], **options: Any) -> CiSettings:
         """The options of `diff`, if the `scores` that were read hold pairs, or else of `ci`."""

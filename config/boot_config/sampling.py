@@ -16,8 +16,7 @@ _IN_ORDER = AfterValidator(lambda units: tuple(u for u in ("runs", "items", "row
 class StatisticSettings(MetricSettings, TableSettings):
     """What to read, for which metrics."""
 
-    @property
-    def needs(self) -> Needs:
+    def _needs(self) -> Needs:
         return self.reading_needs
 
     @model_validator(mode="after")
@@ -57,9 +56,8 @@ class SamplingSettings(StatisticSettings):
         default=False, description="Runs share no training data, whatever the tables show."
     )
 
-    @property
-    def needs(self) -> Needs:
-        return replace(super().needs, unpaired=tuple(self.unpaired), macro=self.macro)
+    def _needs(self) -> Needs:
+        return replace(super()._needs(), unpaired=tuple(self.unpaired), macro=self.macro)
 
     @model_validator(mode="after")
     def _refuse_impossible_sampling(self) -> Self:

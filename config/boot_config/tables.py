@@ -3,6 +3,7 @@
 import shlex
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 from typing import Annotated, Literal, Self
 
@@ -147,6 +148,9 @@ class TableSettings(FormatSettings):
     def label_file(self) -> Path | None:
         return self.labels
 
-    @property
+    @cached_property
     def needs(self) -> Needs:
+        return self._needs()
+
+    def _needs(self) -> Needs:
         return Needs()

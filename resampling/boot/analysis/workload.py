@@ -68,7 +68,9 @@ def workloads_of(
     scores, metrics, methods = study.roles.scores, settings.metrics, methods_of(settings)
     comparisons = settings.comparisons(scores, study.spelling)
     pairs = every_pair(scores) if settings.ranks_scores else []
-    portable = settings.model_copy(update={"cluster": None})
+    portable = (
+        settings if settings.cluster is None else settings.model_copy(update={"cluster": None})
+    )
     kept = 0
     for group in groups_of(study):
         builder = EstimandBuilder(group, scores, settings.unpaired)

@@ -7,9 +7,8 @@ from typing import NamedTuple
 import numpy as np
 
 from boot.arrays import Floats
+from boot.kernels.limits import subtract
 from boot_config.metrics import MetricSpec
-
-_ROUNDING = 8 * np.finfo(float).eps
 
 
 class Term(NamedTuple):
@@ -51,7 +50,6 @@ class Estimand:
         first, *others = self.sides(values)
         if not others:
             return first
-        difference = first - others[0]
-        # Equal statistics that were summed in different orders must not get a sign, or a verdict.
-        is_zero = np.abs(difference) <= _ROUNDING * np.abs(first + others[0])
-        return np.where(is_zero, 0.0, difference)
+        difference = np.array(first, float, order="C")
+        subtract(difference.reshape(-1), others[0].flatten())
+        return difference

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Collection
 from dataclasses import dataclass
-from functools import partial
+from functools import cache, partial
 from typing import Any, Generic, TypeVar
 
 from boot.intervals import crossed_inputs, crossed_t, delong, quantiles
@@ -64,8 +64,12 @@ _FEW_RUNS = (
 
 
 def methods_of(settings: CiSettings) -> list[Method[Any]]:
-    interval = settings.interval or "percentile"
+    known = _known_methods(settings.interval or "percentile", settings.exact)
+    return [known[name] for name in settings.method]
 
+
+@cache
+def _known_methods(interval: str, is_exact: bool) -> dict[str, Method[Any]]:
     def by_quantiles(name: str, scheme: Scheme, *unfit_for: str) -> Method[Any]:
         if scheme.is_enumerated or interval in _OF_ONE_SAMPLE:
             unfit_for += UNPAIRED_RUNS, UNPAIRED_ITEMS, UNPAIRED_ROWS, MACRO
@@ -78,7 +82,7 @@ def methods_of(settings: CiSettings) -> list[Method[Any]]:
         _CROSSED_T,
         by_quantiles(
             "sampling-level",
-            schemes.ENUMERATED if settings.exact else schemes.SAMPLING_LEVEL,
+            schemes.ENUMERATED if is_exact else schemes.SAMPLING_LEVEL,
             FIXED_RUNS,
         ),
         by_quantiles("two-level", schemes.TWO_LEVEL, *fixed, UNPAIRED_ROWS, SOME_SHARED_RUNS),
@@ -86,5 +90,4 @@ def methods_of(settings: CiSettings) -> list[Method[Any]]:
         by_quantiles("stratified", schemes.STRATIFIED, *fixed),
         _DELONG,
     ]
-    by_name = {method.name: method for method in known}
-    return [by_name[name] for name in settings.method]
+    return {method.name: method for method in known}

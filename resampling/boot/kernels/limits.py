@@ -1,7 +1,11 @@
-"""Undo rounding that took a value past what its metric can be."""
+"""Undo rounding that took a value past what its metric can be, or a difference off 0."""
+
+import numpy as np
 
 from boot.arrays import Floats
 from boot.kernels.compiling import kernel
+
+_ROUNDING = 8 * np.finfo(float).eps
 
 
 @kernel
@@ -12,3 +16,12 @@ def keep_within(values: Floats, limits: Floats) -> None:
         for place in range(len(own)):
             value = own[place]
             own[place] = lowest if value < lowest else highest if value > highest else value
+
+
+@kernel
+def subtract(values: Floats, others: Floats) -> None:
+    """In place. Equal statistics that were summed in different orders must not get a sign."""
+    for place in range(len(values)):
+        difference = values[place] - others[place]
+        is_zero = abs(difference) <= _ROUNDING * abs(values[place] + others[place])
+        values[place] = 0.0 if is_zero else difference

@@ -9,7 +9,7 @@ import json
 import math
 import re
 from collections.abc import Mapping, Sequence
-from dataclasses import asdict, fields, replace
+from dataclasses import fields, replace
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -18,6 +18,7 @@ from pydantic import TypeAdapter
 from boot.analysis.roc_bands import BAND_RATES, Curve, Panel
 from boot.design.study import Roles
 from boot.report.cells import columns_of
+from boot.results.data_frames import data_frame
 from boot.results.summary import Row, Summary
 from boot_config.analysis import CiSettings
 from boot_config.errors import InputError
@@ -27,22 +28,25 @@ if TYPE_CHECKING:
 
 _ROW_ARRAYS = ("replicates", "probabilities")
 _CURVE_ARRAYS = ("fpr", "tpr", "low", "high")
+# Functions and tables stand there by their names.
+_AS_JSON = json.JSONEncoder(default=lambda value: getattr(value, "__name__", type(value).__name__))
 
 
 def frame_of(summary: Summary, panels: Sequence[Panel] = ()) -> "pd.DataFrame":
     """The CSV's columns, and one each for replicates and ROC curves where they were kept."""
-    frame, settings = summary.to_frame(), summary.settings
+    columns, settings = summary.to_columns(), summary.settings
+    frame = data_frame(columns)
     options = {name: getattr(settings, name) for name in settings.model_fields_set}
     analysis = {
         "settings": type(settings).__name__,
         "options": options,
-        "roles": asdict(summary.roles),
+        "roles": vars(summary.roles),
         "shares_items": summary.shares_items,
-        "columns": frame.columns.tolist(),
+        "columns": list(columns),
         # The column `note` joins a row's notes with what these hold themselves.
         "whole_notes": sorted({note for row in summary.rows for note in row.notes if "; " in note}),
     }
-    frame.attrs["analysis"] = json.loads(json.dumps(analysis, default=_name_of))
+    frame.attrs["analysis"] = json.loads(_AS_JSON.encode(analysis))
     if summary.notes:
         frame.attrs["notes"] = list(summary.notes)
     if settings.hypothesis and settings.hypothesis.require:
@@ -102,10 +106,6 @@ def panels_of(frame: "pd.DataFrame", summary: Summary) -> list[Panel]:
 def holds_extra(frame: "pd.DataFrame", name: str) -> bool:
     """Whether `keep` added this column. A group column may have the same name."""
     return name in frame and name not in frame.attrs["analysis"]["columns"]
-
-
-def _name_of(value: object) -> str:
-    return getattr(value, "__name__", type(value).__name__)
 
 
 def _curves_by_row(summary: Summary, panels: Sequence[Panel]) -> list[list[dict[str, Any]]]:

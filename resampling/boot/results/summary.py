@@ -4,6 +4,7 @@ import math
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
+from operator import attrgetter
 from typing import TYPE_CHECKING, Any
 
 from boot.arrays import Floats
@@ -12,8 +13,6 @@ from boot.results.verdicts import meets
 from boot_config.analysis import CiSettings
 
 if TYPE_CHECKING:
-    import pandas as pd
-
     from boot.intervals.crossed_t import CrossedT
 
 CI_COLUMNS = (
@@ -216,10 +215,5 @@ class Summary:
             header: [row.group[position] for row in self.rows]
             for position, header in enumerate(group_headers(self.roles.groups, columns))
         }
-        cells.update({name: [getattr(row, name) for row in self.rows] for name in columns})
-        return cells
-
-    def to_frame(self) -> "pd.DataFrame":
-        import pandas as pd
-
-        return pd.DataFrame(self.to_columns())
+        by_column = zip(*map(attrgetter(*columns), self.rows), strict=True)
+        return cells | dict(zip(columns, map(list, by_column), strict=True))

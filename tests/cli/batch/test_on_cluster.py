@@ -8,6 +8,7 @@ import boot
 import boot.analysis.run
 import boot.parallel.dask
 import boot.tables.read
+from boot.report.frames import frame_of
 from boot_cli.app import run
 from boot_config.analysis import DiffSettings
 from local_cluster import closed_port, counting_arrays, local_cluster
@@ -85,7 +86,7 @@ def test_a_worker_killed_midway(study, cluster):
         if victims:
             cluster.kill(victims.pop())
 
-    there = boot.analysis.run.analyse(data, settings, progress=kill_once).to_frame()
+    there = frame_of(boot.analysis.run.analyse(data, settings, progress=kill_once))
     assert not victims
     assert there.equals(boot.diff(study.draws, resamples=50_000))
 

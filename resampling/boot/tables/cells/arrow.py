@@ -55,11 +55,12 @@ def from_array(values: NDArray[Any]) -> pa.Array:
 
 def from_pandas(values: Any, is_numeric: bool) -> pa.Array | pa.ChunkedArray:
     """A Series or an Index as a column."""
+    dtype = values.dtype
+    if isinstance(dtype, np.dtype) and (dtype.kind in "iu" or dtype == np.float64):
+        # Spares Arrow's search for NaN, which the next steps know as missing anyway.
+        return from_array(values.values)
     if hasattr(values.array, "to_dense"):
         return from_array(values.array.to_dense())
-    if isinstance(values.dtype, np.dtype) and values.dtype in (np.float64, np.int64):
-        # Spares Arrow's search for NaN, which the next steps know as missing anyway.
-        return from_numpy(values.to_numpy())
     with suppress(pa.ArrowException, OverflowError, TypeError, UnicodeError, IndexError):
         array = pa.array(values, from_pandas=True)
         kind = array.type.value_type if pa.types.is_dictionary(array.type) else array.type
@@ -88,7 +89,7 @@ def to_numpy(values: pa.Array | pa.ChunkedArray) -> NDArray[Any]:
         values = chunks[0] if len(chunks) == 1 else pa.concat_arrays(chunks)
     view = np.from_dlpack(values)
     # It may be the caller's own memory.
-    view.flags.writeable = False
+    view.setflags(write=False)
     return view
 
 

@@ -25,7 +25,7 @@ def renumber(values: Integers) -> tuple[Codes, Integers]:
     offsets = values - low if low else values
     present = np.zeros(span, bool)
     present[offsets if span > 2 else [0, -1]] = True
-    distinct = np.flatnonzero(present).astype(values.dtype) + low
+    distinct = present.nonzero()[0].astype(values.dtype) + low
     if len(distinct) == span:
         return offsets.astype(np.int32, copy=False), distinct
     return (np.cumsum(present, dtype=np.int32) - 1)[offsets], distinct

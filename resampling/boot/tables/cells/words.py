@@ -19,6 +19,7 @@ def tidy(name: str) -> str:
     return unicodedata.normalize("NFC", name.strip(PADDING))
 
 
+@lru_cache(maxsize=1024)
 def fold(name: str) -> str:
     """What is left of a name when case, width and padding do not count."""
     return unicodedata.normalize("NFKC", name.strip(PADDING)).casefold()

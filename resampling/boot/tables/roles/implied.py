@@ -23,6 +23,8 @@ def with_implied(
             f"{sources[0].name} and {other.name} are different kinds of file, which do not make "
             "one study. Name only the files of one kind."
         )
+    if not implied:
+        return settings, None
     named = {fold(name) for name in named_columns(settings)}
     update: dict[str, Any] = {}
     for option, value in implied.items():
