@@ -1,6 +1,7 @@
 """The metrics that --metric names, and what each declares before any data are read."""
 
 import math
+from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache
@@ -172,8 +173,8 @@ def _known_metrics(given: Sequence[Any]) -> Sequence[str | MetricFunction]:
     specs = dict.fromkeys(map(_spec_of, given or [""]))
     names = [spec.name for spec in specs]
     metrics = tuple(spec.name if spec.function is None else spec.function for spec in specs)
-    for name in names:
-        if names.count(name) > 1:
+    for name, count in Counter(names).items():
+        if count > 1:
             raise ValueError(f"two metrics are called {name}. Give each function a name of its own")
     return names[0] if len(metrics) == 1 and isinstance(metrics[0], str) else metrics
 

@@ -23,7 +23,8 @@ class Selection:
     """A sample before it is made: the rows of a group that have all these scores."""
 
     group: Group
-    scores: list[str]
+    # Each with its place.
+    scores: dict[str, int]
     runs: int
     links: Mapping[Unit, Link]
 
@@ -52,8 +53,8 @@ class EstimandBuilder:
             for sample in own
         )
         for sample, name, _ in terms:
-            if name not in self.selections[sample].scores:
-                self.selections[sample].scores.append(name)
+            scores = self.selections[sample].scores
+            scores.setdefault(name, len(scores))
         return [Estimand(metric, comparison, terms, unpaired) for metric in metrics]
 
     def dropped_rows(self, estimand: Estimand) -> int:
@@ -111,7 +112,7 @@ class EstimandBuilder:
             return self._samples[key]
         if table.task is None:
             runs = table.runs if missing is None else len(np.unique(table.run[~missing]))
-            return self._add(key, [Selection(table, [], runs, {})])
+            return self._add(key, [Selection(table, {}, runs, {})])
         whole = Subset.whole(table)
         side = Side(whole if missing is None else whole.take(np.flatnonzero(~missing)))
         return self._add(
@@ -163,7 +164,7 @@ class EstimandBuilder:
                 "cell": own,
                 "row": own,
             }
-            selections.append(Selection(group, [], group.runs, links))
+            selections.append(Selection(group, {}, group.runs, links))
         return selections
 
     def _add(self, key: object, selections: list[Selection]) -> range:

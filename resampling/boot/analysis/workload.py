@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Any
 
 from boot.analysis.estimands import EstimandBuilder, Selection
@@ -37,15 +38,21 @@ class Workload:
 
     def column(self, estimand: Estimand, term: Term) -> int:
         """Where the term's scorer puts it."""
-        scores = self.selections[term.sample].scores
-        return self.metrics.index(estimand.metric) * len(scores) + scores.index(term.score)
+        places = self.selections[term.sample].scores
+        return self._metric_places[estimand.metric] * len(places) + places[term.score]
 
     def scorer(self, number: int, scheme: Scheme | None) -> Scorer:
         own = self.selections[number]
-        sample = self._samples.get(number, lambda: Sample.of(own.group, own.scores, own.links))
+        sample = self._samples.get(
+            number, lambda: Sample.of(own.group, list(own.scores), own.links)
+        )
         key = number, scheme if sample.is_large else None
         self._scorers.keep_only(key)
         return self._scorers.get(key, lambda: Scorer.of(sample, self.metrics))
+
+    @cached_property
+    def _metric_places(self) -> dict[MetricSpec, int]:
+        return {metric: place for place, metric in enumerate(self.metrics)}
 
     @property
     def summary_rows(self) -> int:

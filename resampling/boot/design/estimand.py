@@ -1,14 +1,16 @@
 """What is estimated: a metric of one score, its mean over tasks, or a difference of two such."""
 
-from collections.abc import Sequence
+from collections.abc import Hashable, Sequence
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 import numpy as np
 
 from boot.arrays import Floats
 from boot.kernels.limits import subtract
 from boot_config.metrics import MetricSpec
+
+Key = TypeVar("Key", bound=Hashable)
 
 
 class Term(NamedTuple):
@@ -53,3 +55,12 @@ class Estimand:
         difference = np.array(first, float, order="C")
         subtract(difference.reshape(-1), others[0].flatten())
         return difference
+
+    def parts(self, keys: Sequence[Key], values: Sequence[Floats]) -> dict[Key, Floats]:
+        """What the terms with each key add to the estimand, from a key and an array for each."""
+        if len(set(keys)) == 1:
+            return {keys[0]: self.combine(values)}
+        parts: dict[Key, Floats] = {}
+        for key, coefficient, own in zip(keys, self.coefficients, values, strict=True):
+            parts[key] = parts.get(key, 0.0) + coefficient * own
+        return parts

@@ -48,16 +48,12 @@ def prepare(observed: Observed) -> NormalRule:
         )
         for term in observed.terms
     ]
+    firsts = dict(zip(reversed(scopes), reversed(observed.terms), strict=True))
     variance = 0.0
-    for scope in dict.fromkeys(scopes):
-        first = scopes.index(scope)
-        sample, nothing = observed.terms[first].sample, np.zeros_like(influences[first])
-        positives, negatives = items_by_class(sample)
+    for scope, (up, down) in observed.estimand.parts(scopes, influences).items():
+        positives, negatives = items_by_class(firsts[scope].sample)
         if min(positives, negatives) < 2:
             raise NoIntervalError("{method} needs two items of each class")
-        up, down = observed.estimand.combine(
-            [own if its == scope else nothing for own, its in zip(influences, scopes, strict=True)]
-        )
         variance += (
             (up * up).sum() * positives / (positives - 1)
             + (down * down).sum() * negatives / (negatives - 1)

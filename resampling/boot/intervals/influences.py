@@ -35,11 +35,7 @@ def influences_of(observed: Observed, items: Sequence[RandomFactor]) -> Influenc
     if any(each.size < 2 for each in items):
         return Influences()
     own = observed.of_terms(partial(_of_columns, observed.average))
-    coefficients = observed.estimand.coefficients
-    by_factor: dict[RandomFactor, Floats] = {}
-    for factor, coefficient, values in zip(items, coefficients, own, strict=True):
-        part = coefficient * values
-        by_factor[factor] = by_factor[factor] + part if factor in by_factor else part
+    by_factor = observed.estimand.parts(items, own)
     sums = {factor: power_sums(values) for factor, values in by_factor.items()}
     unit = max(sums.values())[0]
     if unit <= _ROUNDING * max(map(abs, observed.side_estimates)):

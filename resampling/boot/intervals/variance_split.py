@@ -36,7 +36,12 @@ def split_variance(
 
     `ways` has its values with both kinds of count, with run counts only and with item counts only.
     """
-    parts = _parts(estimand, factors, ways)
+    # Where items are not random, all three ways are the one with run counts only.
+    ways = [
+        own if items.size > 1 else own[[1, 1, 1]]
+        for own, (_, items) in zip(ways, factors, strict=True)
+    ]
+    parts = estimand.parts(factors, ways)
     stacked = np.array(list(parts.values()))
     defined = defined_among(reduce(np.add, stacked[:, 0]))
     kept = np.ascontiguousarray(stacked[..., defined])
@@ -58,20 +63,3 @@ def split_variance(
         of_runs = sum(totals[: len(runs)])
         interactions = [min(each, of_runs) for each in interactions]
     return Variance(list(map(Component, numbers, totals, interactions))), MonteCarloNoise(*noise)
-
-
-def _parts(
-    estimand: Estimand, factors: Sequence[Factors], ways: Sequence[Floats]
-) -> dict[Factors, Floats]:
-    """What the terms with each pair of factors add to the estimand."""
-    # Where items are not random, all three ways are the one with run counts only.
-    ways = [
-        own if items.size > 1 else own[[1, 1, 1]]
-        for own, (_, items) in zip(ways, factors, strict=True)
-    ]
-    if len(set(factors)) == 1:
-        return {factors[0]: estimand.combine(ways)}
-    parts: dict[Factors, Floats] = {}
-    for pair, coefficient, own in zip(factors, estimand.coefficients, ways, strict=True):
-        parts[pair] = parts.get(pair, 0.0) + coefficient * own
-    return parts

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Mapping
+from types import NoneType
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -29,7 +30,7 @@ def data_frame(columns: Mapping[str, list[Any]]) -> "pd.DataFrame":
     alike: dict[type, list[int]] = defaultdict(list)
     for place, own in enumerate(cells):
         kind, *others = set(map(type, own))
-        if others or kind not in (str, float, int):
+        if others or kind not in (str, float, int, NoneType):
             found = pd.Series(own).values
             blocks.append(
                 (found[None] if isinstance(found, np.ndarray) else found, np.array([place]))
