@@ -18,6 +18,7 @@ from boot_config.options import (
     Text,
     Whole,
     between,
+    derived,
     flag,
     fraction,
     split_at,
@@ -250,12 +251,13 @@ class PairSettings(StatisticSettings):
             )
         return self
 
-    def _needs(self) -> Needs:
+    @derived
+    def needs(self) -> Needs:
         names = [name for pair in self.named_pairs for name in pair]
         if self.baseline:
             names.append(self.baseline)
         return replace(
-            super()._needs(),
+            super().needs,
             scores=tuple(dict.fromkeys(names)),
             usual_scores=bool(self.baseline or self.all_pairs),
             pair=self._takes_usual_pair,
@@ -284,8 +286,9 @@ class RankSettings(CiSettings):
         description=CiSettings.model_fields["method"].description,
     )
 
-    def _needs(self) -> Needs:
-        return replace(super()._needs(), every_score=True)
+    @derived
+    def needs(self) -> Needs:
+        return replace(super().needs, every_score=True)
 
     @property
     def needs_direction(self) -> str:

@@ -4,13 +4,13 @@ import math
 from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property, lru_cache
+from functools import lru_cache
 from typing import Annotated, Any, Literal, Self
 
 from pydantic import Field, PlainSerializer, PlainValidator, model_validator
 
 from boot_config.errors import suggestion
-from boot_config.options import COMMA_LIST, Real, Settings, as_list
+from boot_config.options import COMMA_LIST, Real, Settings, as_list, derived
 from boot_config.tables import Needs
 
 # f(y_true, y_pred, sample_weight=w)
@@ -198,7 +198,7 @@ class MetricSettings(Settings):
         description="Pool all rows, or average each run's own metric. The design sets the default.",
     )
 
-    @cached_property
+    @derived
     def metrics(self) -> tuple[MetricSpec, ...]:
         return tuple(
             replace(each, threshold=self.threshold) if each.reads == "decisions" else each

@@ -6,13 +6,16 @@ A field of a `Settings` class is at once a command-line option, a Python keyword
 import json
 import re
 from collections.abc import Callable, Iterable, Mapping
+from functools import cached_property
 from numbers import Number
-from typing import Annotated, Any, Literal, Self, get_args, get_origin
+from typing import Annotated, Any, Literal, TypeVar, cast, get_args, get_origin
 
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, ValidationError
 from pydantic.fields import FieldInfo
 
 from boot_config.errors import InputError, suggestion
+
+Value = TypeVar("Value")
 
 # An option in a message, and the word after it.
 _MENTION = re.compile(
@@ -128,12 +131,29 @@ Real = Annotated[float, BeforeValidator(_refuse_truth_value)]
 POSITIVE = checked(lambda x: x > 0, "give a number above 0, such as 0.02")
 
 
+def derived(compute: Callable[[Any], Value]) -> "cached_property[Value]":
+    """A property of `Settings` that is computed once.
+
+    pydantic would take a `cached_property` into a changed copy, and list it among the options.
+    """
+
+    def get(settings: Any) -> Any:
+        if not hasattr(settings, "_derived"):
+            object.__setattr__(settings, "_derived", {})
+        if compute not in settings._derived:
+            settings._derived[compute] = compute(settings)
+        return settings._derived[compute]
+
+    return cast("cached_property[Value]", property(get))
+
+
 class Settings(BaseModel):
     """Frozen, checked options. A bad one raises `InputError`.
 
     In a `Field`, `description` is the help text and `title` names the value (COL, FILE).
     """
 
+    __slots__ = ("_derived",)
     model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False, defer_build=True)
 
     def __init__(self, /, **options: Any) -> None:
@@ -145,13 +165,6 @@ class Settings(BaseModel):
             super().__init__(**options)
         except ValidationError as error:
             raise InputError(self._explain(error.errors()[0], options)) from None
-
-    def model_copy(self, *, update: Mapping[str, Any] | None = None, deep: bool = False) -> Self:
-        """pydantic's own would keep cached properties, which the update may outdate."""
-        copy = super().model_copy(update=update, deep=deep)
-        for name in vars(copy).keys() - type(self).model_fields.keys():
-            del vars(copy)[name]
-        return copy
 
     @classmethod
     def _explain(cls, fault: Mapping[str, Any], options: Mapping[str, Any]) -> str:

@@ -16,6 +16,7 @@ from boot_config.options import (
     Whole,
     between,
     checked,
+    derived,
     fraction,
 )
 from boot_config.sampling import SamplingSettings
@@ -50,8 +51,9 @@ class PilotSettings(PairSettings):
     def names_pairs(self) -> bool:
         return not self._takes_usual_pair
 
-    def _needs(self) -> Needs:
-        return super()._needs() if self.names_pairs else super(PairSettings, self)._needs()
+    @derived
+    def needs(self) -> Needs:
+        return super().needs if self.names_pairs else super(PairSettings, self).needs
 
     def analysis(self, scores: Sequence[str], **options: Any) -> CiSettings:
         """The options of `diff`, if the `scores` that were read hold pairs, or else of `ci`."""

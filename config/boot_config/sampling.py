@@ -7,7 +7,7 @@ from typing import Annotated, Literal, Self
 from pydantic import AfterValidator, Field, model_validator
 
 from boot_config.metrics import MetricSettings
-from boot_config.options import COMMA_LIST, Text
+from boot_config.options import COMMA_LIST, Text, derived
 from boot_config.tables import Needs, TableSettings
 
 _IN_ORDER = AfterValidator(lambda units: tuple(u for u in ("runs", "items", "rows") if u in units))
@@ -16,7 +16,8 @@ _IN_ORDER = AfterValidator(lambda units: tuple(u for u in ("runs", "items", "row
 class StatisticSettings(MetricSettings, TableSettings):
     """What to read, for which metrics."""
 
-    def _needs(self) -> Needs:
+    @derived
+    def needs(self) -> Needs:
         return self.reading_needs
 
     @model_validator(mode="after")
@@ -56,8 +57,9 @@ class SamplingSettings(StatisticSettings):
         default=False, description="Runs share no training data, whatever the tables show."
     )
 
-    def _needs(self) -> Needs:
-        return replace(super()._needs(), unpaired=tuple(self.unpaired), macro=self.macro)
+    @derived
+    def needs(self) -> Needs:
+        return replace(super().needs, unpaired=tuple(self.unpaired), macro=self.macro)
 
     @model_validator(mode="after")
     def _refuse_impossible_sampling(self) -> Self:

@@ -3,7 +3,6 @@
 import shlex
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from functools import cached_property
 from pathlib import Path
 from typing import Annotated, Literal, Self
 
@@ -11,7 +10,7 @@ from pydantic import BeforeValidator, Field, model_validator
 
 from boot_config.errors import InputError
 from boot_config.formats import FormatSettings
-from boot_config.options import COMMA_LIST, WITHOUT_REPEATS, Text, as_list, flag, split_at
+from boot_config.options import COMMA_LIST, WITHOUT_REPEATS, Text, as_list, derived, flag, split_at
 
 Names = Annotated[Sequence[Text], COMMA_LIST, WITHOUT_REPEATS]
 
@@ -148,9 +147,6 @@ class TableSettings(FormatSettings):
     def label_file(self) -> Path | None:
         return self.labels
 
-    @cached_property
+    @derived
     def needs(self) -> Needs:
-        return self._needs()
-
-    def _needs(self) -> Needs:
         return Needs()

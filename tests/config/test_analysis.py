@@ -56,3 +56,11 @@ def test_all_keeps_a_method_named_before_it_deciding():
 def test_numpy_numbers_are_numbers():
     settings = CiSettings(seed=np.int64(3), level=np.float64(0.9), positive=np.int8(2))
     assert (settings.seed, settings.level, settings.positive) == (3, 0.9, "2")
+
+
+def test_what_follows_from_options_is_no_option_and_follows_a_change():
+    settings = DiffSettings(pair="a:b")
+    assert (settings.needs.scores, settings.metrics[0].name) == (("a", "b"), "auc")
+    assert dict(settings).keys() == DiffSettings.model_fields.keys()
+    changed = settings.model_copy(update={"pair": ("c:d",), "metric": "mean"})
+    assert (changed.needs.scores, changed.needs.target) == (("c", "d"), "none")
