@@ -1,4 +1,4 @@
-"""The entry point: register the commands, and turn every way to stop into an exit code."""
+"""The entry point: prepare the process, and turn every way to stop into an exit code."""
 
 import atexit
 import gc
@@ -8,69 +8,26 @@ import shlex
 import signal
 import sys
 import traceback
-from importlib import import_module
+from contextlib import suppress
 from types import FrameType
-from typing import Annotated, Any, NoReturn
-
-import typer
+from typing import NoReturn
 
 from boot.parallel.machine import fit_address_space
-from boot_cli.exits import ExitCode, Stopped, failure_code, failure_text
-from boot_cli.options import SectionedCommand, with_settings
+from boot_cli.exits import Stopped, failure_code, failure_text, version_text
 from boot_cli.output import terminal
-from boot_config.tables import OptionsNeeded
-
-COMMANDS = ("ci", "diff", "rank", "inspect", "power", "coverage", "run", "example", "bagging_demo")
-# Click's class, or that of the copy of Click that newer Typers hold and do not export.
-_UsageError: Any = typer.BadParameter.__base__
-
-app = typer.Typer(
-    add_completion=False,
-    rich_markup_mode=None,
-    pretty_exceptions_enable=False,
-    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
-    epilog="To try it: boot example && boot diff",
-    no_args_is_help=True,
-)
-
-
-def _version() -> str:
-    from importlib.metadata import version
-
-    return f"boot {version('boot-auc')}"
-
-
-def _show_version(wanted: bool) -> None:
-    if wanted:
-        terminal.say(_version())
-        raise typer.Exit
-
-
-@app.callback()
-def _boot(
-    version: Annotated[
-        bool,
-        typer.Option("--version", callback=_show_version, is_eager=True, help="Show the version."),
-    ] = False,
-) -> None:
-    """Bootstrap intervals for AUC and its differences that respect runs and items."""
-
-
-for _name in COMMANDS:
-    _command = getattr(import_module(f"boot_cli.commands.{_name}"), _name)
-    # Left to itself, Typer cuts this line short in the list of commands.
-    _summary = _command.__doc__ and _command.__doc__.splitlines()[0]
-    _register = app.command(_name.replace("_", "-"), cls=SectionedCommand, short_help=_summary)
-    _register(with_settings(_command))
 
 
 def main() -> NoReturn:
     # Loading the numerical libraries makes many objects that live to the end. Searching them for
-    # cycles again and again, and once more at exit, would be a good part of a short run.
-    gc.set_threshold(100_000)
-    atexit.register(gc.freeze)
+    # cycles again and again would be a good part of a short run.
+    gc.set_threshold(400_000)
+    codes: list[int] = []
+    # First, so that it comes last: after threads have ended, and libraries have tidied up.
+    atexit.register(_leave, codes)
     # Nothing here multiplies large matrices, and OpenBLAS's idle threads spin.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    # Finding pydantic's plugins means reading every installed package's metadata.
+    os.environ.setdefault("PYDANTIC_DISABLE_PLUGINS", "1")
     # Meant for debugging other programs: the kernels hold machine instructions, not only Python.
     os.environ.pop("NUMBA_DISABLE_JIT", None)
     # A daemon may start us with these closed.
@@ -84,7 +41,8 @@ def main() -> NoReturn:
         # A signal that the caller has us ignore, as `nohup` does, stays ignored.
         if hasattr(signal, name) and signal.getsignal(getattr(signal, name)) != signal.SIG_IGN:
             signal.signal(getattr(signal, name), _stop)
-    sys.exit(run())
+    codes.append(run())
+    sys.exit(codes[0])
 
 
 def run(arguments: list[str] | None = None) -> int:
@@ -96,25 +54,23 @@ def run(arguments: list[str] | None = None) -> int:
     try:
         if arguments is None:
             fit_address_space()
-        return int(app(arguments, prog_name="boot", standalone_mode=False) or ExitCode.DONE)
+        # Only now, so that `main` has prepared the process for these imports too.
+        from boot_cli.parsing import dispatch
+
+        return dispatch(arguments, words)
     except Stopped as stop:
         terminal.note(f"Stopped by {stop.signal.name}.")
         return 128 + stop.signal
-    except _UsageError as error:
-        command = getattr(error.ctx, "command_path", "boot")
-        fault = error.format_message()
-        terminal.note(f"Error: {fault}\nTry '{command} --help'." if words else fault)
-        return ExitCode.BAD_INPUT
     except Exception as error:
         text = failure_text(error)
         terminal.note(
             f"Error: {text}"
             if text
-            else f"{traceback.format_exc()}\nThis is a bug in {_version()}, not a fault in your "
-            "input. Please report it, with the command and the lines above."
+            else f"{traceback.format_exc()}\nThis is a bug in {version_text()}, not a fault in "
+            "your input. Please report it, with the command and the lines above."
         )
-        if isinstance(error, OptionsNeeded) and error.words:
-            terminal.note(f"Try: {_command_line(['boot', *words, *error.words])}")
+        if advised := getattr(error, "words", None):
+            terminal.note(f"Try: {_command_line(['boot', *words, *advised])}")
         return failure_code(error)
 
 
@@ -125,6 +81,15 @@ def _command_line(words: list[str]) -> str:
 
         return list2cmdline(words)
     return shlex.join(words)
+
+
+def _leave(codes: list[int]) -> None:
+    """Python would go on to free every object of every module, one by one."""
+    with suppress(OSError, ValueError):
+        sys.stdout.flush()
+        sys.stderr.flush()
+        for code in codes:
+            os._exit(code)
 
 
 def _stop(number: int, frame: FrameType | None) -> NoReturn:

@@ -51,6 +51,12 @@ def failure_text(error: Exception) -> str | None:
     return str(error) if isinstance(error, InputError) else None
 
 
+def version_text() -> str:
+    from importlib.metadata import version
+
+    return f"boot {version('boot-auc')}"
+
+
 def _is_lack_of_memory(error: BaseException) -> bool:
     """Loading a library and starting a thread take memory too, and say so only in words."""
     signs = ("failed to map segment", "can't start new thread", "Failed to launch worker thread")

@@ -14,6 +14,7 @@ import typer.core
 from boot import InputError
 from boot_cli import app
 from boot_cli.exits import failure_code, failure_text
+from boot_cli.parsing import COMMANDS
 
 HEAVY = {"numpy", "pandas", "pyarrow", "numba", "sklearn", "matplotlib", "scipy"}
 TABLE = "dataset,label,d,e\n" + "".join(f"平台,{n % 2},{n % 5},{n % 7}\n" for n in range(40))
@@ -48,7 +49,7 @@ def test_version(capsys):
     assert capsys.readouterr().out == f"boot {version('boot-auc')}\n"
 
 
-@pytest.mark.parametrize("name", app.COMMANDS)
+@pytest.mark.parametrize("name", COMMANDS)
 def test_every_command_has_help_that_fits(name, capsys, monkeypatch):
     monkeypatch.setenv("COLUMNS", "80")
     assert app.run([name.replace("_", "-"), "--help"]) == 0
