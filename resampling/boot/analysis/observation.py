@@ -40,7 +40,7 @@ def observe(observed: Observed, methods: Sequence[Method[Any]], *, is_shown: boo
         tuple(
             term.statistic.cutoff
             for term in observed.terms
-            if len(observed.terms) == len(observed.estimand.names)
+            if is_shown and len(observed.terms) == len(observed.estimand.names)
         ),
         {method.name: _prepare(method, observed) for method in methods},
     )

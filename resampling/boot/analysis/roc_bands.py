@@ -1,16 +1,20 @@
 """ROC curves, with pointwise bands from the deciding method."""
 
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 
 import numpy as np
 
-from boot.analysis.run import analyse
+from boot.analysis.batches import work_through
+from boot.analysis.rows import GroupResults
+from boot.analysis.workload import workloads_of
 from boot.arrays import Flags, Floats
 from boot.design.sides import groups_of, tables_of
 from boot.design.study import Group, Study
 from boot.design.subsets import Subset
-from boot.parallel.workers import Progress, Workers
+from boot.intervals.rule import NoIntervalError
+from boot.parallel.workers import HERE, Progress, Workers
 from boot.results.summary import Summary
 from boot_config.analysis import CiSettings
 from boot_config.errors import InputError
@@ -44,7 +48,7 @@ class Panel:
 
 
 def roc_panels(
-    study: Study, summary: Summary, workers: Workers | None = None, progress: Progress | None = None
+    study: Study, summary: Summary, workers: Workers = HERE, progress: Progress | None = None
 ) -> list[Panel]:
     """The curves behind a summary: from the same rows, with the same weights and averaging."""
     deciding = [rows[0] for rows in summary.comparisons]
@@ -64,18 +68,29 @@ def roc_panels(
     distinct = list(dict.fromkeys(table for _, own in layout for table in own.values()))
     roles = replace(study.roles, scores=(_SCORE,), macro=None)
     settings = _band_settings(summary.settings)
-    rows = analyse(Study(roles, distinct, {}), settings, workers=workers, progress=progress).rows
-    by_rate: dict[str, list[tuple[float, float]]] = {each.name: [] for each in settings.metrics}
-    for row in rows:
-        by_rate[row.metric].append((row.low, row.high))
+    workloads = (
+        replace(each, is_shown=False) for each in workloads_of(Study(roles, distinct, {}), settings)
+    )
+    bands = work_through(workloads, _band, workers, progress, is_lazy=False)
     curves = {
-        table: (*roc_curve(table, _SCORE, settings.average), *np.transpose(band))
-        for table, *band in zip(distinct, *by_rate.values(), strict=True)
+        table: (*roc_curve(table, _SCORE, settings.average), *band)
+        for table, band in zip(distinct, bands, strict=True)
     }
     return [
         Panel(key, [Curve(score, *curves[table]) for score, table in own.items()])
         for key, own in layout
     ]
+
+
+def _band(results: GroupResults) -> Floats:
+    """`[low or high, rate]`"""
+    workload = results.workload
+    ends = np.full((2, len(workload.estimands)), np.nan)
+    for place, estimand in enumerate(workload.estimands):
+        with suppress(NoIntervalError):
+            rule = results.of(estimand, workload.methods[0]).rule()
+            ends[:, place] = rule.ends(workload.settings.alpha)
+    return ends
 
 
 def _tables(

@@ -120,7 +120,7 @@ def observation_of(
     return observe(
         Observed(estimand, terms, workload.settings),
         workload.methods,
-        is_shown=not (workload.pairs and len(estimand.names) == 2),
+        is_shown=workload.is_shown and not (workload.pairs and len(estimand.names) == 2),
     )
 
 

@@ -33,6 +33,8 @@ class Workload:
     metrics: Sequence[MetricSpec]
     methods: Sequence[Method[Any]]
     settings: CiSettings
+    # False where only the intervals' ends are wanted.
+    is_shown: bool = True
     _samples: Memo = field(default_factory=Memo, init=False, repr=False)
     _scorers: Memo = field(default_factory=Memo, init=False, repr=False)
 

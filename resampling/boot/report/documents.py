@@ -7,7 +7,7 @@ from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from boot.design.study import Study
-from boot.parallel.workers import Progress, Workers
+from boot.parallel.workers import HERE, Progress, Workers
 from boot.report import captions, formats, latex
 from boot.report.grid import Painter, grid_lines, wrap
 from boot.report.names import renamed
@@ -30,7 +30,7 @@ def document_bytes(
     summary: Summary,
     study: Study | None,
     output: SummaryOutputSettings,
-    workers: Workers | None = None,
+    workers: Workers = HERE,
     progress: Progress | None = None,
     note: Callable[[str], None] = warnings.warn,
 ) -> bytes:

@@ -47,7 +47,7 @@ _WIDER_FONTS = (
 _FILE_OPTIONS: dict[str, dict[str, Any]] = {
     "svg": {"metadata": {"Date": None}},
     "pdf": {"metadata": {"CreationDate": None}},
-    "png": {"pil_kwargs": {"compress_level": 3}},
+    "png": {"pil_kwargs": {"compress_level": 2}},
 }
 
 
@@ -79,7 +79,11 @@ class StyledFigure(Figure):
     def draw(self, renderer: Any) -> None:
         # Saving has set the style, and the kind of font too.
         with nullcontext() if matplotlib.rcParams["svg.hashsalt"] == "boot" else styled():
-            super().draw(renderer)
+            # Saving first draws with the renderer's methods switched off, only for the layout.
+            if "draw_path" in vars(renderer) and self.axes and (engine := self.get_layout_engine()):
+                engine.execute(self)
+            else:
+                super().draw(renderer)
 
     def savefig(self, *arguments: Any, **options: Any) -> None:
         # The fonts for East Asian scripts are not TrueType, and a PDF that says so is malformed.
