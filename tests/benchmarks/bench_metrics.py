@@ -74,7 +74,7 @@ def time_the_peer(name):
 
 def peer_seconds(name):
     threads = dict.fromkeys(["POLARS_MAX_THREADS", "RAYON_NUM_THREADS"] * BY_CPU, "1")
-    return next(peer_times(name, tries=1, env=os.environ | threads), np.nan)
+    return next(peer_times(name, tries=5, env=os.environ | threads), np.nan)
 
 
 def main():

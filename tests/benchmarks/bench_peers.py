@@ -30,7 +30,7 @@ def time_the_peer(runs, items):
 def main():
     heading("Runs × items", "rapidstats", *RESAMPLING_METHODS)
     for runs, items in SHAPES + [(10, 100_000)] * ("--large" in sys.argv):
-        peer = next(peer_times(runs, items, tries=5))
+        peer = next(peer_times(runs, items, tries=20))
         frame, cells = synthetic(runs, items), []
         for method in RESAMPLING_METHODS:
             ours = seconds(partial(boot.ci, frame, score="d", method=method), repeats=31)

@@ -39,6 +39,11 @@ def tasks(scale):
     return frame.assign(task=frame["item"] % 57, item=frame["item"] // 57)
 
 
+def many_tasks(scale):
+    frame = synthetic(3, 33_000 * scale, 1)
+    return frame.assign(task=frame["item"] % (200 * scale))
+
+
 def classes(scale):
     frame, rng = usual(scale), np.random.default_rng(0)
     label = frame["item"] % 1000
@@ -98,6 +103,7 @@ CASES = {
     ),
     "`macro-f1`, 1,000 classes": (classes, "diff", dict(metric="macro-f1")),
     "`pass@2`, 57 tasks × 3 samples": (tasks, "diff", dict(metric="pass@2", macro="task")),
+    "`--macro`, 200 tasks": (many_tasks, "diff", dict(macro="task")),
     "10 runs against 3": (lambda s: long_layout(s).query("model == 'd' or run < 4"), "diff", {}),
     "two cohorts": (long_layout, "diff", dict(unpaired="items")),
     "`rank`, 100 models": (leaderboard, "rank", {}),

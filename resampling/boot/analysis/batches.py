@@ -18,7 +18,7 @@ _SECONDS_PER_WORK = 4e-9
 # With less work than this, a group's time is mostly spent outside the kernels.
 _LIGHT_WORK = 250_000
 # Python's own time for one row of a summary.
-_SECONDS_PER_ROW = 6e-4
+_SECONDS_PER_ROW = 4e-4
 
 
 def work_through(

@@ -116,13 +116,14 @@ class Variance:
     def of(self, name: str) -> list[Component]:
         return [each for each in self.components if each.factor.name == name]
 
-    def with_more(self, name: str, variance: float) -> "Variance":
-        """The components of this name share it in proportion to their totals."""
-        totals = [each.total for each in self.of(name)]
-        whole, components = sum(totals), []
-        for factor, total, interaction in self.components:
-            share = (total / whole if whole else 1 / len(totals)) if factor.name == name else 0.0
-            components.append(Component(factor, total + share * variance, interaction))
+    def with_more(self, places: Sequence[int], variance: float) -> "Variance":
+        """The components at these places share it in proportion to their totals."""
+        components = list(self.components)
+        whole = sum([components[place].total for place in places])
+        for place in places:
+            factor, total, interaction = components[place]
+            share = total / whole if whole else 1 / len(places)
+            components[place] = Component(factor, total + share * variance, interaction)
         return Variance(components)
 
     def resized(self, growth: Growth, run_variance: float) -> "Variance":

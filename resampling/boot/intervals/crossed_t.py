@@ -85,13 +85,13 @@ class CrossedT:
         step = self.variance.total * 1e-3
         if not step:
             return 0.0, 0.0
-        runs = self._ends(alpha, self.variance.with_more("run", step))
-        items = self._ends(alpha, self.variance.with_more("item", step))
-        low, high = [
-            self.noise.error((by_runs - end) / step, (by_items - end) / step)
-            for end, by_runs, by_items in zip(ends, runs, items, strict=True)
-        ]
-        return low, high
+        lows, highs = [], []
+        for number in range(len(self.noise.covariance)):
+            places = [place for place, own in enumerate(self.noise.sets) if own == number]
+            low, high = self._ends(alpha, self.variance.with_more(places, step))
+            lows.append((low - ends[0]) / step)
+            highs.append((high - ends[1]) / step)
+        return self.noise.error(lows), self.noise.error(highs)
 
     def _notes(self, alpha: float) -> list[str]:
         runs, items = ([each.factor for each in self.variance.of(name)] for name in ("run", "item"))

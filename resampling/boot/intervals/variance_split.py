@@ -1,32 +1,36 @@
 """Find the components of an estimand's variance in its crossed resamples."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from functools import reduce
+from operator import mul
 from typing import NamedTuple
 
 import numpy as np
 
 from boot.arrays import Floats
 from boot.design.estimand import Estimand
-from boot.intervals.components import Component, Variance
+from boot.intervals.components import Component, RandomFactor, Variance
 from boot.intervals.random_factors import Factors
 from boot.intervals.rule import defined_among
 from boot.kernels.moments import split_spread
 
 
 class MonteCarloNoise(NamedTuple):
-    """The covariances, from seed to seed, of the variance over runs and of that over items."""
+    """How the variance moves from seed to seed.
 
-    of_runs: float
-    between: float
-    of_items: float
+    A side's runs are one set of components, and its items another, however many tasks it has.
+    """
 
-    def error(self, by_runs: float, by_items: float) -> float:
-        """Of a value that has these slopes in the two variances."""
-        with_runs = by_runs * self.of_runs + by_items * self.between
-        with_items = by_runs * self.between + by_items * self.of_items
-        return math.sqrt(abs(by_runs * with_runs + by_items * with_items))
+    # Each component's set.
+    sets: Sequence[int]
+    # `[set, set]`, of their total variances.
+    covariance: Sequence[Sequence[float]]
+
+    def error(self, slopes: Sequence[float]) -> float:
+        """Of a value that has these slopes in the sets' variances."""
+        with_each = [sum(map(mul, line, slopes)) for line in self.covariance]
+        return math.sqrt(abs(sum(map(mul, with_each, slopes))))
 
 
 def split_variance(
@@ -51,8 +55,11 @@ def split_variance(
     count = kept.shape[2]
     scale = inflation * count / (count - 1)
     bessel = [each.bessel for each in numbers] + [run.bessel * item.bessel for run, item in parts]
-    variances, lines = np.array([each * scale for each in bessel]), np.zeros((len(bessel), count))
-    noise = split_spread(kept, np.array(places, np.int64), len(runs), lines, variances)
+    variances = np.array([each * scale for each in bessel])
+    sets = _sets(estimand, factors, numbers)
+    covariance = np.empty((max(sets) + 1,) * 2)
+    lines = np.zeros((len(variances) + len(covariance), count))
+    split_spread(kept, np.array(places), np.array(sets), lines, variances, covariance)
     totals, interactions = variances.tolist(), [0.0] * len(numbers)
     for line, (run, item) in enumerate(places, len(numbers)):
         interactions[run] += totals[line]
@@ -62,4 +69,16 @@ def split_variance(
         # cancels in the estimate. So no more is taken from the items than the runs bring.
         of_runs = sum(totals[: len(runs)])
         interactions = [min(each, of_runs) for each in interactions]
-    return Variance(list(map(Component, numbers, totals, interactions))), MonteCarloNoise(*noise)
+    variance = Variance(list(map(Component, numbers, totals, interactions)))
+    return variance, MonteCarloNoise(sets, covariance.tolist())
+
+
+def _sets(
+    estimand: Estimand, factors: Sequence[Factors], distinct: Iterable[RandomFactor]
+) -> list[int]:
+    """A factor that both sides have counts with the last."""
+    side = {
+        each: term.side for term, pair in zip(estimand.terms, factors, strict=True) for each in pair
+    }
+    numbers: dict[tuple[str, int], int] = {}
+    return [numbers.setdefault((each.name, side[each]), len(numbers)) for each in distinct]

@@ -22,19 +22,23 @@ def _centre(values: Floats) -> float:
 
 @kernel
 def split_spread(
-    parts: Floats, places: NDArray[np.int64], runs: int, lines: Floats, variances: Floats
-) -> tuple[float, float, float]:
-    """The variance over each factor, and that of each part's noise.
+    parts: Floats,
+    places: NDArray[np.int64],
+    sets: NDArray[np.int64],
+    lines: Floats,
+    variances: Floats,
+    covariance: Floats,
+) -> None:
+    """The variance over each factor, then that of each part's noise.
 
     `parts[part, way, resample]` are scored with both kinds of count, with run counts only and with
-    item counts only. `places[part]` numbers its runs and its items among the factors, of which the
-    first `runs` are runs. `lines[factor or part, resample]` comes as zeros, and `variances` as what
-    to multiply each line's mean square by.
+    item counts only. `places[part]` numbers its runs and its items among the factors. `variances`
+    comes as what to multiply each mean square by. `lines[variance or set, resample]` is zeros.
 
-    Returns the Monte Carlo variance of all run variances together, their covariance with all item
-    variances less the noise, and the variance of those.
+    `sets` puts each factor in a set. `covariance[set, set]` gets the Monte Carlo covariance of
+    their total variances, where a part's noise counts against its items.
     """
-    count, factors = lines.shape[1], len(lines) - len(parts)
+    count, factors, gathered = lines.shape[1], len(sets), lines[len(variances) :]
     for part in range(len(parts)):
         both, runs_only, items_only = parts[part, 0], parts[part, 1], parts[part, 2]
         of_runs, of_items = lines[places[part, 0]], lines[places[part, 1]]
@@ -43,23 +47,22 @@ def split_spread(
             of_runs[at] += by_runs
             of_items[at] += by_items
             lines[factors + part, at] = both[at] - both[0] - by_runs - by_items
-    for number in range(len(lines)):
+    for number in range(len(variances)):
         line, scale = lines[number], variances[number]
         _centre(line)
         for at in range(count):
             line[at] = line[at] * line[at] * scale
         variances[number] = _centre(line)
-        # The first line of runs, and that of items, gather those of their kind.
-        if number not in (0, runs):
-            first, sign = lines[0 if number < runs else runs], 1 if number < factors else -1
+        factor, sign = (number, 1) if number < factors else (places[number - factors, 1], -1)
+        own = gathered[sets[factor]]
+        for at in range(count):
+            own[at] += sign * line[at]
+    for one in range(len(gathered)):
+        for other in range(one + 1):
+            total = 0.0
             for at in range(count):
-                first[at] += sign * line[at]
-    runs_runs = runs_items = items_items = 0.0
-    for at in range(count):
-        runs_runs += lines[0, at] * lines[0, at]
-        runs_items += lines[0, at] * lines[runs, at]
-        items_items += lines[runs, at] * lines[runs, at]
-    return runs_runs / count**2, runs_items / count**2, items_items / count**2
+                total += gathered[one, at] * gathered[other, at]
+            covariance[one, other] = covariance[other, one] = total / count**2
 
 
 @kernel

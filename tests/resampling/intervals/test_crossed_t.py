@@ -1,4 +1,5 @@
 import math
+import tracemalloc
 from dataclasses import replace
 
 import numpy as np
@@ -199,3 +200,41 @@ def test_coverage(design, options, most):
         held = round(result.coverage * result.judged)
         assert stats.binom.cdf(held, result.judged, 0.935) > 0.005
         assert stats.binom.sf(held - 1, result.judged, most) > 0.005
+
+
+def two_cohorts():
+    """One is a sixth of the other, so their variances move the ends at other rates."""
+    frame = as_frame(simulate(Design(runs=5, items=240), np.random.default_rng(1)))
+    long = frame.melt(["run", "item", "label"], var_name="model", value_name="score")
+    return long.query("model == 'd' or item < 40")
+
+
+def with_tasks(tasks):
+    frame = as_frame(simulate(Design(runs=3, items=40 * tasks), np.random.default_rng(1)))
+    return frame.assign(task=frame["item"] % tasks)
+
+
+@pytest.mark.parametrize(
+    ("table", "options"),
+    [(two_cohorts, dict(unpaired="items")), (lambda: with_tasks(8), dict(macro="task"))],
+)
+def test_mc_error_is_the_spread_over_seeds_with_several_sets_of_items(table, options):
+    frame, options = table(), dict(method="crossed-t", resamples=640, **options)
+    rows = pd.concat([boot.diff(frame, seed=seed, **options) for seed in range(300)])
+    # Three standard errors of a standard deviation of 300 values.
+    assert rows["mc_error"].mean() == pytest.approx(rows[["low", "high"]].std().max(), rel=0.125)
+
+
+def test_the_memory_of_a_mean_over_tasks_grows_only_as_they_do():
+    def peak(tasks):
+        frame = with_tasks(tasks)
+        tracemalloc.start()
+        try:
+            boot.diff(frame, macro="task", threads=1)
+            return tracemalloc.get_traced_memory()[1]
+        finally:
+            tracemalloc.stop()
+
+    # Loading modules and kernels takes memory too.
+    boot.diff(with_tasks(2), macro="task")
+    assert peak(160) < 5 * peak(40)
