@@ -21,13 +21,17 @@ class Helpers:
     def __init__(self, spare_cores: int) -> None:
         self._most, self._count = min(spare_cores, _MOST_HELPERS), 0
         self._pool: Any = None
+        # Of the light batches that are still to come.
+        self._seconds_left = 0.0
         self._starting: list[Future[list[Any]]] = []
         self._under_way: list[Future[list[Any]]] = []
 
     def expect(self, seconds: float) -> None:
+        self._seconds_left = seconds
         self._count = self._count or min(int(seconds / _SECONDS_PER_HELPER), self._most)
 
     def start(self, batch: Batch[Any, Any, Any]) -> Iterator[Any]:
+        self._seconds_left -= batch.seconds
         if batch.stays_here or not self._count:
             return HERE.start(batch)
         try:
@@ -49,9 +53,11 @@ class Helpers:
             # Only so that they load the modules and kernels that such a batch needs.
             self._starting = [self._pool.submit(_results_of, batch) for _ in range(self._count)]
         self._under_way = [each for each in self._under_way if not each.done()]
-        # One batch waits for each, so that none is idle until the caller looks again.
-        has_room = len(self._under_way) < 2 * self._count
-        return has_room and all(each.done() and each.result() for each in self._starting)
+        # One batch waits for each, so that none is idle until the caller looks again. Near the end,
+        # the caller would be the one to wait.
+        each = 2 if self._seconds_left > 2 * batch.seconds else 1
+        has_room = len(self._under_way) < each * self._count
+        return has_room and all(one.done() and one.result() for one in self._starting)
 
 
 def _results_of(batch: Batch[Any, Any, Any]) -> list[Any]:

@@ -1,5 +1,6 @@
 """Run batches in processes: small studies hold the interpreter lock, so threads won't do."""
 
+import gc
 import os
 import signal
 import sys
@@ -45,6 +46,8 @@ def new_pool(processes: int) -> Any:
 def _serve(parent: int) -> None:
     # Ctrl-C reaches the whole process group; the parent alone should answer it.
     signal.signal(signal.SIGINT, signal.SIG_IGN)
+    # The libraries are about to load, and their objects would be searched for cycles many times.
+    gc.set_threshold(100_000)
 
     def leave_with_parent() -> None:
         while os.getppid() == parent:
