@@ -138,11 +138,12 @@ def derived(compute: Callable[[Any], Value]) -> "cached_property[Value]":
     """
 
     def get(settings: Any) -> Any:
-        if not hasattr(settings, "_derived"):
-            object.__setattr__(settings, "_derived", {})
-        if compute not in settings._derived:
-            settings._derived[compute] = compute(settings)
-        return settings._derived[compute]
+        known = getattr(settings, "_derived", None)
+        if known is None:
+            object.__setattr__(settings, "_derived", known := {})
+        if compute not in known:
+            known[compute] = compute(settings)
+        return known[compute]
 
     return cast("cached_property[Value]", property(get))
 

@@ -48,7 +48,5 @@ def _effective_sizes(weights: NDArray[Any]) -> list[float]:
 def _totals_by_class(sample: Sample) -> NDArray[Any]:
     """The weight of each item's rows, `[class, item]`."""
     items = sample.group.items
-    totals = np.bincount(
-        sample.label * np.int32(items) + sample.group.item, sample.weight, 2 * items
-    )
-    return totals.reshape(2, items)
+    places = sample.label * np.int32(items) + sample.group.item
+    return np.bincount(places, sample.weight, 2 * items).reshape(2, items)

@@ -55,9 +55,9 @@ class Helpers:
         self._under_way = [each for each in self._under_way if not each.done()]
         # One batch waits for each, so that none is idle until the caller looks again. Near the end,
         # the caller would be the one to wait.
-        each = 2 if self._seconds_left > 2 * batch.seconds else 1
-        has_room = len(self._under_way) < each * self._count
-        return has_room and all(one.done() and one.result() for one in self._starting)
+        queue = 2 if self._seconds_left > 2 * batch.seconds else 1
+        has_room = len(self._under_way) < queue * self._count
+        return has_room and all(each.done() and each.result() for each in self._starting)
 
 
 def _results_of(batch: Batch[Any, Any, Any]) -> list[Any]:

@@ -32,9 +32,8 @@ def data_frame(columns: Mapping[str, list[Any]]) -> "pd.DataFrame":
         kind, *others = set(map(type, own))
         if others or kind not in (str, float, int, NoneType):
             found = pd.Series(own).values
-            blocks.append(
-                (found[None] if isinstance(found, np.ndarray) else found, np.array([place]))
-            )
+            block = found[None] if isinstance(found, np.ndarray) else found
+            blocks.append((block, np.array([place])))
         elif kind is str:
             blocks.append((texts(own), np.array([place])))
         else:
