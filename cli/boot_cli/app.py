@@ -21,6 +21,8 @@ def main() -> NoReturn:
     # Loading the numerical libraries makes many objects that live to the end. Searching them for
     # cycles again and again would be a good part of a short run.
     gc.set_threshold(400_000)
+    # A long run must not wait as long again: finished figures are cycles, and large.
+    gc.callbacks.append(lambda *_: gc.set_threshold(100_000))
     codes: list[int] = []
     # First, so that it comes last: after threads have ended, and libraries have tidied up.
     atexit.register(_leave, codes)
