@@ -8,10 +8,11 @@ import tempfile
 from functools import partial
 from pathlib import Path
 
+import numpy as np
 import pyarrow as pa
 import pyarrow.csv
 import pyarrow.parquet
-from timing import BOOT, heading, line, process, process_seconds, seconds, synthetic
+from timing import BOOT, heading, line, process, seconds, synthetic
 
 import boot
 
@@ -32,21 +33,18 @@ def ratios(folder):
     one, two = (seconds(partial(boot.diff, synthetic(10, 10_000), threads=n), 21) for n in (1, 2))
     compare("`diff`, 100,000 rows, one thread", one, "two", two)
     process(*BOOT, "example", cwd=folder)
-    run = partial(process_seconds, cwd=folder, repeats=7)
-    imports = run(sys.executable, "-c", "import pandas, sklearn.metrics")
-    compare(
-        "`boot diff` on the example",
-        run(*BOOT, "diff"),
-        "importing pandas and sklearn.metrics",
-        imports,
-    )
     figure = *BOOT, "diff", "--plot", "figure.png"
-    compare(
-        "The same with a ROC figure",
-        run(*figure, "--plot-kind", "roc"),
-        "a forest plot",
-        run(*figure),
-    )
+    commands = [
+        (*BOOT, "diff"),
+        (sys.executable, "-c", "import pandas, sklearn.metrics"),
+        (*figure, "--plot-kind", "roc"),
+        figure,
+    ]
+    # They take turns, so that a change in the machine's load meets them all.
+    turns = [[process(*command, cwd=folder)[0] for command in commands] for _ in range(11)]
+    plain, imports, roc, forest = np.median(turns, axis=0)
+    compare("`boot diff` on the example", plain, "importing pandas and sklearn.metrics", imports)
+    compare("The same with a ROC figure", roc, "a forest plot", forest)
 
 
 def whole_process(folder):

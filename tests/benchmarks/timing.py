@@ -49,10 +49,6 @@ def process(*command, cwd):
     return wall, kibibytes * 1024 / 1e6
 
 
-def process_seconds(*command, cwd, repeats=3):
-    return float(np.median([process(*command, cwd=cwd)[0] for _ in range(repeats)]))
-
-
 def peer_times(*arguments, tries, env=None):
     """What this script prints under --peer, for each try that succeeds.
 
