@@ -172,6 +172,5 @@ def _band_settings(settings: CiSettings) -> CiSettings:
         "metric": tuple(f"tpr@{rate}" for rate in BAND_RATES),
         "method": settings.method[:1],
         "unpaired": (),
-        "no_cross_validation": not settings.cross_validation,
     }
     return CiSettings().model_copy(update=shared | changed)

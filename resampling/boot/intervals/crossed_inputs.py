@@ -62,6 +62,11 @@ def _room(estimate: float, limits: Ends) -> Reach:
     return Reach(max(estimate - limits[0], 0.0), max(limits[1] - estimate, 0.0))
 
 
+def _bend(room: Reach) -> float:
+    """The curvature of the log or logit scale at a value that has this room."""
+    return 1 / room.down - 1 / room.up
+
+
 def _of_the_estimand(
     observed: Observed, factors: Sequence[Factors], values: Values, room: Reach
 ) -> Iterator[Correction]:
@@ -95,7 +100,7 @@ def _of_one_score(
     if has_two_limits:
         yield UnseenItems(room, trials, 0 if _has_trials(observed, items, values) else math.inf)
     if 0 < min(room) < math.inf:
-        yield SkewedRuns(1 / room.down - 1 / room.up, abs(room.up - room.down) / 2)
+        yield SkewedRuns(_bend(room), abs(room.up - room.down) / 2)
     elif min(room):
         yield SkewedRuns(bend)
 
@@ -139,12 +144,12 @@ def _each_sides_ends(
 
 
 def _least_bend(sides: Sequence[float], values: Values) -> float:
-    """The curvature of the log or logit scale, at the side where that is least."""
-    low, high = values.limits
+    """Of the sides that are not at a limit."""
+    limits = values.limits
     if values.has_one_sign:
-        low, high, sides = 0.0, math.inf, list(map(abs, sides))
-    inside = [side for side in sides if low < side < high]
-    return min((abs(1 / (side - low) - 1 / (high - side)) for side in inside), default=0.0)
+        limits, sides = (0.0, math.inf), list(map(abs, sides))
+    rooms = [_room(side, limits) for side in sides]
+    return min((abs(_bend(room)) for room in rooms if room.down > 0 and room.up > 0), default=0.0)
 
 
 def _has_trials(observed: Observed, items: Sequence[RandomFactor], values: Values) -> bool:

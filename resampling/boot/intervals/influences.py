@@ -10,6 +10,7 @@ import numpy as np
 from boot.arrays import Floats
 from boot.intervals.components import RandomFactor
 from boot.intervals.observed import Observed
+from boot.kernels.compiling import read_only
 from boot.kernels.moments import as_influences, power_sums
 from boot.metrics.scorer import Scorer
 from boot.resample.jackknife import without_items
@@ -72,7 +73,7 @@ def _of_columns(average: str, scorer: Scorer) -> Floats:
 
     def compute() -> Floats:
         values = without_items(scorer, average, _MOST_DELETIONS).copy()
-        as_influences(scorer.observed(average).copy(), values)
+        as_influences(read_only(scorer.observed(average)), values)
         return values
 
     return scorer.sample.memo.get(("item influences", scorer.metrics, average), compute)

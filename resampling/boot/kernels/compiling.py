@@ -12,6 +12,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any, TypeVar, cast
 
+import numpy as np
 from numba import config, njit
 from numba.core.caching import FunctionCache, IndexDataCacheFile
 from numba.core.serialize import dumps
@@ -27,7 +28,6 @@ if config.DISABLE_JIT:
     )
 
 Function = TypeVar("Function", bound=Callable[..., Any])
-Array = TypeVar("Array", bound=NDArray[Any])
 
 # Kernels allocate nothing, so they need no reference counting. There is no fastmath: results must
 # be the same bits on every machine, and 0/0 must stay NaN, the mark of an undefined resample.
@@ -52,9 +52,9 @@ def by_type(choose: Function) -> Function:
     return choose
 
 
-def read_only(array: Array) -> Array:
-    """A view for a kernel that only reads, which would else be compiled for both kinds of array."""
-    view = array.view()
+def read_only(array: NDArray[Any]) -> NDArray[Any]:
+    """Contiguous and unwritable, since a kernel is compiled anew for each kind of array."""
+    view = np.ascontiguousarray(array).view()
     view.setflags(write=False)
     return view
 

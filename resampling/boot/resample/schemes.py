@@ -9,7 +9,7 @@ from boot.arrays import Floats
 from boot.design.factors import Draws, Unit
 from boot.kernels.vectors import LANES
 from boot.metrics.scorer import Scorer
-from boot.resample.draws import Sampler
+from boot.resample.draws import Sampler, blocks_for
 from boot.resample.enumeration import enumerate_runs, multisets
 
 
@@ -49,7 +49,7 @@ def _two_level(sampler: Sampler, scorer: Scorer, average: str, blocks: range) ->
         is_taken = np.arange(turn * LANES, (turn + 1) * LANES) < in_block
         return Draws(units=sampler.draw("cell", blocks, is_taken.view(np.uint8), turn), unit="cell")
 
-    return [scorer.mean_of_copies(draw, -(-int(in_block.max()) // LANES), copies)]
+    return [scorer.mean_of_copies(draw, blocks_for(int(in_block.max())), copies)]
 
 
 def _crossed_draws(sampler: Sampler, blocks: range) -> Draws:

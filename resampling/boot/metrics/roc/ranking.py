@@ -52,13 +52,13 @@ def ranking_of(sample: Sample, name: str, *, by_run: bool, of_class: int | None 
     kept = sample.memo.get(("rankings", name, of_class), Memo)
 
     def pooled() -> Ranking:
-        return kept.get("pooled", lambda: rank_pooled(np.ascontiguousarray(score), label))
+        return kept.get("pooled", lambda: rank_pooled(score, label))
 
     def by_runs() -> Ranking:
         together, bounds = pooled(), sample.run_bounds
         order, kind = map(np.empty_like, together)
         deal_out(together.order, read_only(sample.group.run), bounds.copy(), order)
-        mark_kinds(order, bounds, read_only(np.ascontiguousarray(score)), read_only(label), kind)
+        mark_kinds(order, bounds, read_only(score), read_only(label), kind)
         return Ranking(order, kind)
 
     kind = "runs" if by_run and sample.group.runs > 1 else "pooled"

@@ -71,7 +71,7 @@ class MeanScan(SumScan[Floats]):
             weight = read_only(np.empty(0) if self._weight is None else self._weight)
             origins = np.empty((len(self._terms), len(bounds) - 1))
             for term, own in zip(self._terms, origins, strict=True):
-                origins_of_rows(read_only(np.ascontiguousarray(term)), weight, bounds, own)
+                origins_of_rows(read_only(term), weight, bounds, own)
             return np.ascontiguousarray(origins.T)
 
         return self._memo.get(("origins", by_run), find)
