@@ -8,7 +8,6 @@ import shlex
 import signal
 import sys
 import traceback
-from contextlib import suppress
 from types import FrameType
 from typing import NoReturn
 
@@ -23,9 +22,8 @@ def main() -> NoReturn:
     gc.set_threshold(400_000)
     # A long run must not wait as long again: finished figures are cycles, and large.
     gc.callbacks.append(lambda *_: gc.set_threshold(100_000))
-    codes: list[int] = []
-    # First, so that it comes last: after threads have ended, and libraries have tidied up.
-    atexit.register(_leave, codes)
+    # Python searches all objects for cycles once more as it ends, unless they are frozen.
+    atexit.register(gc.freeze)
     # Nothing here multiplies large matrices, and OpenBLAS's idle threads spin.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     # Finding pydantic's plugins means reading every installed package's metadata.
@@ -43,8 +41,7 @@ def main() -> NoReturn:
         # A signal that the caller has us ignore, as `nohup` does, stays ignored.
         if hasattr(signal, name) and signal.getsignal(getattr(signal, name)) != signal.SIG_IGN:
             signal.signal(getattr(signal, name), _stop)
-    codes.append(run())
-    sys.exit(codes[0])
+    sys.exit(run())
 
 
 def run(arguments: list[str] | None = None) -> int:
@@ -83,15 +80,6 @@ def _command_line(words: list[str]) -> str:
 
         return list2cmdline(words)
     return shlex.join(words)
-
-
-def _leave(codes: list[int]) -> None:
-    """Python would go on to free every object of every module, one by one."""
-    with suppress(OSError, ValueError):
-        sys.stdout.flush()
-        sys.stderr.flush()
-        for code in codes:
-            os._exit(code)
 
 
 def _stop(number: int, frame: FrameType | None) -> NoReturn:

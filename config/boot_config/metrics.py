@@ -49,6 +49,8 @@ class MetricSpec:
     # For decisions from scores: this or more is positive.
     threshold: float | None = None
     function: MetricFunction | None = None
+    # The roles of the further columns that it reads, each named by the option of that name.
+    inputs: tuple[str, ...] = ()
 
     def __hash__(self) -> int:
         # Quicker than hashing every field, and a user's function may have no hash.

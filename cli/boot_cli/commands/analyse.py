@@ -1,11 +1,7 @@
 """What `ci`, `diff` and `rank` all do: check, read, analyse, write and show."""
 
-import importlib.util
-import sys
 from collections.abc import Sequence
 from pathlib import Path
-
-import numpy as np
 
 from boot.parallel.choose import open_workers
 from boot.report.plots.limits import refuse_unfit_output, refuse_unfit_study
@@ -35,7 +31,6 @@ def report(
         refuse_overwriting_inputs(outputs, study.files)
         refuse_unfit_study(output, study)
 
-        _put_off_f2py()
         # These load numba, which a refusal should not wait for.
         from boot.analysis.run import analyse
         from boot.report import captions
@@ -69,12 +64,3 @@ def report(
     for failure in captions.failures(shown):
         terminal.note(failure)
     return exit_code(summary)
-
-
-def _put_off_f2py() -> None:
-    """SciPy imports all of NumPy. Its Fortran wrapper generator alone is 5% of a short command."""
-    spec = None if "numpy.f2py" in sys.modules else importlib.util.find_spec("numpy.f2py")
-    if spec and spec.loader:
-        spec.loader = importlib.util.LazyLoader(spec.loader)
-        module = sys.modules[spec.name] = vars(np)["f2py"] = importlib.util.module_from_spec(spec)
-        spec.loader.exec_module(module)

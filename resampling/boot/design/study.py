@@ -1,11 +1,23 @@
 """A study as the statistics see it: groups of rows, as plain arrays."""
 
-from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
+from typing import Any, NamedTuple
+
+import numpy as np
 
 from boot.arrays import Codes, Flags, Floats
+
+
+class UnusedColumn(NamedTuple):
+    """A column without a role, which the check for dependence tries as a unit of sampling."""
+
+    name: str
+    # For each row, the number of its value in ascending order of the values. An empty cell is -1.
+    codes: Codes
+    is_numeric: bool
 
 
 @dataclass(frozen=True, eq=False)
@@ -41,6 +53,18 @@ class Group:
     # Under --macro: each row's number in `task_names`.
     task: Codes | None = None
     task_names: Sequence[str] = ()
+    # Under --cluster-by: each row's cluster, numbered as items are.
+    cluster: Codes | None = None
+    # Where there is a time: the rank of each row's time, from 0 without gaps. Ties share a rank.
+    time: Codes | None = None
+    # (Role, score) -> a further column that a metric reads, such as ("denominator", "new"). The
+    # scores are the keys of `scores`, and may share one array.
+    inputs: Mapping[tuple[str, str], Floats] = field(default_factory=dict)
+    # The scores that were stored with less than double precision, and the type that each had.
+    stored_types: Mapping[str, type[np.floating[Any]]] = field(default_factory=dict)
+    # Reads the unused columns of whole numbers, text or timestamps, one at a time, for these rows.
+    # It is called in the process that read the tables, and is dropped before the group travels.
+    unused_columns: Callable[[], Iterator[UnusedColumn]] | None = None
 
     @cached_property
     def runs(self) -> int:
@@ -75,6 +99,11 @@ class Roles:
     macro: str | None = None
     # The scores that were negated, since lower means positive.
     flipped: tuple[str, ...] = ()
+    cluster_by: tuple[str, ...] = ()
+    # The column that --time names, or the column of timestamps that was found.
+    time: str | None = None
+    # Role -> its columns, for the further columns that a metric reads.
+    inputs: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
 
 
 @dataclass(frozen=True, eq=False)
@@ -94,3 +123,5 @@ class Study:
     # The columns that hold the scores, and those without a role.
     value_columns: tuple[str, ...] = ()
     unused: tuple[str, ...] = ()
+    # How many folds one round of cross-validation has, where the tables show it.
+    folds: int | None = None

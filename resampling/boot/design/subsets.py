@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from boot.arrays import Codes, Flags, firsts
 from boot.design.study import Group
 
-_PER_ROW = ("run", "item", "label", "weight", "target", "model", "task")
+_PER_ROW = ("run", "item", "label", "weight", "target", "model", "task", "cluster", "time")
 
 
 class Subset(NamedTuple):
@@ -69,5 +69,7 @@ def with_rows(group: Group, rows: NDArray[np.integer[Any]]) -> Group:
     return replace(
         group,
         scores={name: score[rows] for name, score in group.scores.items()},
+        inputs={key: values[rows] for key, values in group.inputs.items()},
+        unused_columns=None,
         **{name: values[rows] for name, values in arrays.items() if values is not None},
     )

@@ -167,7 +167,7 @@ def test_standard_input(tmp_path, monkeypatch, kind):
     [
         (b"", "standard input is empty"),
         (CLEAN.encode() + b"3\n", "standard input, line 6"),
-        (gzip.compress(CLEAN.encode()), "Unpack it"),
+        (gzip.compress(CLEAN.encode(), mtime=0), "Unpack it"),
     ],
 )
 def test_faults_in_standard_input(monkeypatch, piped, part):
