@@ -8,7 +8,6 @@ import sys
 import time
 from contextlib import contextmanager
 from pathlib import Path
-from unittest import mock
 
 LOOPBACK = ["--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0"]
 
@@ -91,21 +90,6 @@ def local_cluster(folder, workers=2):
             process.wait()
 
 
-@contextmanager
-def counting_arrays():
-    """A list of the sizes of the arrays that this process sends to a cluster."""
-    from boot.parallel import dispatch
-
-    sizes, real = [], dispatch.Arrays
-
-    def counted(contents):
-        sizes.append((arrays := real(contents)).size)
-        return arrays
-
-    with mock.patch.object(dispatch, "Arrays", counted):
-        yield sizes
-
-
 def echo(shared, task):
     return shared, task
 
@@ -117,3 +101,10 @@ def slow_pid(shared, task):
 
 def refuse(shared, task):
     raise shared
+
+
+def slow_square(folder, number):
+    """It leaves a file that is named after its process."""
+    time.sleep(0.05)
+    (folder / str(os.getpid())).touch()
+    return number * number

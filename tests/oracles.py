@@ -10,6 +10,11 @@ from sklearn import metrics
 
 METRICS = ["auc", "ap", "pauc@0.1", "pauc@0.5", "tpr@0.1", "tpr@0.25", "mean"]
 
+
+def _correlation(covariance):
+    return covariance[0, 1] / np.sqrt(covariance[0, 0] * covariance[1, 1])
+
+
 _SCIKIT_LEARN = {
     "accuracy": metrics.accuracy_score,
     "balanced-accuracy": metrics.balanced_accuracy_score,
@@ -26,6 +31,8 @@ _SCIKIT_LEARN = {
     "mae": metrics.mean_absolute_error,
     "rmse": metrics.root_mean_squared_error,
     "r2": metrics.r2_score,
+    "pearson": lambda y, x, sample_weight: _correlation(np.cov(x, y, aweights=sample_weight)),
+    "quadratic-kappa": partial(metrics.cohen_kappa_score, weights="quadratic", labels=range(4)),
 }
 
 
@@ -36,7 +43,13 @@ def metric_value(metric, label, score, weight):
         return np.nan
     if metric == "mean":
         return np.average(score, weights=weight)
-    needs_two = metric not in _SCIKIT_LEARN or metric in ("balanced-accuracy", "mcc", "kappa", "r2")
+    needs_two = metric not in _SCIKIT_LEARN or metric in (
+        "balanced-accuracy",
+        "mcc",
+        "kappa",
+        "r2",
+        "pearson",
+    )
     if needs_two and len(set(label)) < 2:
         return np.nan
     if score.ndim == 2:

@@ -30,16 +30,6 @@ Paths = Annotated[
 ]
 
 
-_METHODS = {
-    "crossed-t": "New runs and new items, as a t interval. The default.",
-    "sampling-level": "Draws runs only: holds for these very items.",
-    "two-level": "Draws runs, then items within each: for runs with their own items.",
-    "crossed": "Draws runs, and items once for all runs: tends to be wide.",
-    "stratified": "Draws rows as if independent: ignores runs and items.",
-    "delong": "DeLong's formula, with no resampling: for the AUC of one run.",
-}
-
-
 def _sections() -> dict[str, list[str]]:
     """The headings of --help in their order. An option stands under the last one that has it."""
     roles = ["run", "item", "label", "labels", "positive", "score", "flip", "weight"]
@@ -82,7 +72,9 @@ class SectionedCommand(TyperCommand):
             elif record:
                 records[heading_of.get(parameter.name or "", "Options")].append(record)
         if any(parameter.name == "method" for parameter in self.params):
-            records["Methods"] = list(_METHODS.items())
+            from boot.methods.registry import known_methods
+
+            records["Methods"] = [(name, m.summary) for name, m in known_methods().items()]
         for heading, listed in records.items():
             if listed:
                 with formatter.section(heading):
@@ -105,6 +97,11 @@ def with_settings(command: Callable[..., None]) -> Callable[..., None]:
             values[name] = settings(
                 **{k: v for k, v in given.items() if v not in (None, False, [])}
             )
+        # It loads numba, which --help should not wait for.
+        from boot.checks import check_options
+
+        for name in classes:
+            check_options(values[name])
         command(**values)
 
     signature = inspect.Signature(

@@ -1,15 +1,13 @@
 """Options of `ci` and `diff`: the statistic, how to resample it, and what to compare."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import replace
 from itertools import combinations
 from typing import Annotated, Any, Literal, Self
 
 from pydantic import AfterValidator, Field, model_validator
 
 from boot_config import defaults
-from boot_config.errors import InputError, suggestion
-from boot_config.metrics import MetricSpec
+from boot_config.errors import InputError
 from boot_config.options import (
     COMMA_LIST,
     WITHOUT_REPEATS,
@@ -18,29 +16,22 @@ from boot_config.options import (
     Text,
     Whole,
     between,
-    derived,
     flag,
     fraction,
     split_at,
 )
 from boot_config.sampling import SamplingSettings, StatisticSettings
-from boot_config.tables import Needs
-from boot_config.verdicts import Direction, Hypothesis, VerdictSettings
+from boot_config.verdicts import Hypothesis, VerdictSettings
 
 # One score's name, or a pair's two.
 Comparison = tuple[str, ...]
 
 
-def _known_methods(names: Sequence[str]) -> tuple[str, ...]:
-    allowed = (*defaults.KNOWN_METHODS, "all")
+def _with_all_spelled_out(names: Sequence[str]) -> tuple[str, ...]:
+    spelled: list[str] = []
     for name in names or [""]:
-        if name not in allowed:
-            raise ValueError(f"choose from {', '.join(allowed)}.{suggestion(name, allowed)}")
-    return tuple(
-        method
-        for name in names
-        for method in (defaults.RESAMPLING_METHODS if name == "all" else [name])
-    )
+        spelled += defaults.RESAMPLING_METHODS if name == "all" else [name]
+    return tuple(spelled)
 
 
 def _well_formed_pairs(pairs: Sequence[str]) -> Sequence[str]:
@@ -62,7 +53,9 @@ def every_pair(scores: Sequence[str]) -> list[Comparison]:
     return list(combinations(scores, 2))
 
 
-Methods = Annotated[Sequence[str], COMMA_LIST, AfterValidator(_known_methods), WITHOUT_REPEATS]
+Methods = Annotated[
+    Sequence[str], COMMA_LIST, AfterValidator(_with_all_spelled_out), WITHOUT_REPEATS
+]
 
 
 class RandomSettings(Settings):
@@ -102,9 +95,7 @@ class CiSettings(ClusterSettings, RandomSettings, VerdictSettings, SamplingSetti
     method: Methods = Field(
         default=defaults.METHODS,
         title="NAMES",
-        description=(
-            f"{', '.join(defaults.KNOWN_METHODS)} or all. The first decides; the others are checks."
-        ),
+        description="How to compute the interval, or all. The first decides; others are checks.",
     )
     interval: Literal["percentile", "basic", "bca", "expanded"] | None = Field(
         default=None,
@@ -116,34 +107,9 @@ class CiSettings(ClusterSettings, RandomSettings, VerdictSettings, SamplingSetti
     )
 
     @model_validator(mode="after")
-    def _refuse_misfits(self) -> Self:
-        if self.interval and self.method[0] not in defaults.STUDY_METHODS:
-            raise ValueError(
-                f"--interval {self.interval} does not apply to {self.method[0]}, the deciding "
-                f"method. Put one of {', '.join(defaults.STUDY_METHODS)} first in --method."
-            )
-        if self.exact and "sampling-level" not in self.method:
-            raise ValueError("--exact applies to sampling-level only. Add --method sampling-level.")
-        for metric in self.metrics:
-            if "delong" in self.method and not metric.has_placements:
-                raise ValueError(
-                    f"--method delong applies to auc only, not to {metric.name}. Use crossed-t."
-                )
-            if "stratified" in self.method and metric.attempts:
-                raise ValueError(
-                    f"--method stratified draws single rows, but {metric.name} needs an item's "
-                    "samples together. Name other methods, such as crossed-t,two-level."
-                )
-        if self.cross_validation and "crossed-t" not in self.method:
-            raise ValueError(
-                "--cross-validation applies to crossed-t only. Add --method crossed-t."
-            )
-        return self
-
-    @model_validator(mode="after")
     def _refuse_unclear_verdicts(self) -> Self:
-        for name in () if self.hypothesis else ("margin", "require", "simultaneous"):
-            if getattr(self, name):
+        for name in ("margin", "require", "simultaneous"):
+            if getattr(self, name) and not self.hypothesis:
                 raise ValueError(
                     f"{flag(name)} needs a comparison. Add --against with a number, or use diff."
                 )
@@ -153,19 +119,7 @@ class CiSettings(ClusterSettings, RandomSettings, VerdictSettings, SamplingSetti
             )
         if self.unpaired and not self.compares_scores:
             raise ValueError("--unpaired says how two scores are compared. Use diff or rank.")
-        self.refuse_unknown_direction()
         return self
-
-    def refuse_unknown_direction(self) -> None:
-        for metric in self.metrics if self.needs_direction else ():
-            if not self.direction(metric):
-                raise InputError(
-                    f"{self.needs_direction} needs to know which way is good, and {metric.name} "
-                    "could be a gain or a loss. Add --better higher or --better lower."
-                )
-
-    def direction(self, metric: MetricSpec) -> Direction | None:
-        return self.better or metric.better
 
     @property
     def needs_direction(self) -> str | None:
@@ -251,19 +205,6 @@ class PairSettings(StatisticSettings):
             )
         return self
 
-    @derived
-    def needs(self) -> Needs:
-        names = [name for pair in self.named_pairs for name in pair]
-        if self.baseline:
-            names.append(self.baseline)
-        return replace(
-            super().needs,
-            scores=tuple(dict.fromkeys(names)),
-            usual_scores=bool(self.baseline or self.all_pairs),
-            pair=self._takes_usual_pair,
-            every_score=self.all_pairs,
-        )
-
 
 class DiffSettings(PairSettings, CiSettings):
     """Options of `diff`."""
@@ -279,16 +220,6 @@ class DiffSettings(PairSettings, CiSettings):
 
 class RankSettings(CiSettings):
     """Options of `rank`."""
-
-    method: Methods = Field(
-        default=defaults.METHODS[:1],
-        title="NAMES",
-        description=CiSettings.model_fields["method"].description,
-    )
-
-    @derived
-    def needs(self) -> Needs:
-        return replace(super().needs, every_score=True)
 
     @property
     def needs_direction(self) -> str:

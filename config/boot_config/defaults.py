@@ -9,12 +9,14 @@ DRAWS_FOLDER = STUDY_FOLDER / "draws"
 RESAMPLES = 2000
 LEVEL = 0.95
 SEED = 0
-METHODS = ("crossed-t", "two-level")
+METHODS = ("crossed-t",)
+# Tables that have one of these columns are of the study's own kind, and get two-level as a check.
+STUDY_COLUMNS = ("attack", "n_ref")
+METHODS_FOR_THE_STUDY = ("crossed-t", "two-level")
 PAIR = ("d", "e")
 
 STUDY_METHODS = ("sampling-level", "two-level", "crossed", "stratified")
 RESAMPLING_METHODS = ("crossed-t", *STUDY_METHODS)
-KNOWN_METHODS = (*RESAMPLING_METHODS, "delong")
 
 MIN_RESAMPLES = 2
 MAX_RESAMPLES = 10_000_000

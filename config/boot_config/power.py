@@ -6,8 +6,6 @@ from typing import Annotated, Any, Literal, Self
 from pydantic import AfterValidator, Field, model_validator
 
 from boot_config.analysis import CiSettings, DiffSettings, PairSettings, RandomSettings
-from boot_config.errors import InputError
-from boot_config.metrics import MetricSpec
 from boot_config.options import (
     COMMA_LIST,
     POSITIVE,
@@ -16,11 +14,9 @@ from boot_config.options import (
     Whole,
     between,
     checked,
-    derived,
     fraction,
 )
 from boot_config.sampling import SamplingSettings
-from boot_config.tables import Needs
 
 POWER = 0.8
 # The cautious plan takes the variances at their upper limits of this confidence.
@@ -50,10 +46,6 @@ class PilotSettings(PairSettings):
     @property
     def names_pairs(self) -> bool:
         return not self._takes_usual_pair
-
-    @derived
-    def needs(self) -> Needs:
-        return super().needs if self.names_pairs else super(PairSettings, self).needs
 
     def analysis(self, scores: Sequence[str], **options: Any) -> CiSettings:
         """The options of `diff`, if the `scores` that were read hold pairs, or else of `ci`."""
@@ -100,15 +92,6 @@ class PowerSettings(RandomSettings, PilotSettings, SamplingSettings):
     def verdict(self) -> str | None:
         return (self.require or "not-worse") if self.margin else None
 
-    def refuse_distance_beyond(self, metrics: Sequence[MetricSpec]) -> None:
-        for each in metrics if self.distance else ():
-            low, high = each.limits
-            if (self.distance or 0) >= high - low:
-                raise InputError(
-                    f"--{'detect' if self.detect else 'margin'} {self.distance:g}: {each.name} "
-                    f"lies between {low:g} and {high:g}. Give a fraction, such as 0.02."
-                )
-
     @model_validator(mode="after")
     def _refuse_impossible_targets(self) -> Self:
         if self.power <= self.alpha:
@@ -121,6 +104,4 @@ class PowerSettings(RandomSettings, PilotSettings, SamplingSettings):
             raise ValueError("--detect and --margin are two plans. Give one of them.")
         if self.require and not self.margin:
             raise ValueError(f"--require {self.require} needs a margin. Add one, such as 0.02.")
-        # The tables may yet imply another metric than the default.
-        self.refuse_distance_beyond(self.metrics if "metric" in self.model_fields_set else ())
         return self

@@ -9,6 +9,7 @@ if TYPE_CHECKING:
     from boot.analysis.inspection import inspect
     from boot.api import ci, diff, plot, rank, table
     from boot.bagging.api import bagging_demo
+    from boot.metrics.adapters.counts import of_sums
     from boot.power_analysis.api import power
     from boot.simulation.api import coverage, example
 
@@ -20,6 +21,7 @@ __all__ = [
     "diff",
     "example",
     "inspect",
+    "of_sums",
     "plot",
     "power",
     "rank",
@@ -34,6 +36,7 @@ _HOMES = {
     "rank": "boot.api",
     "table": "boot.api",
     "inspect": "boot.analysis.inspection",
+    "of_sums": "boot.metrics.adapters.counts",
     "example": "boot.simulation.api",
     "coverage": "boot.simulation.api",
     "power": "boot.power_analysis.api",

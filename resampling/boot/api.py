@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any, Literal
 from boot.analysis.roc_bands import roc_panels
 from boot.analysis.run import analyse
 from boot.keywords import keywords_of
-from boot.parallel.choose import open_workers
+from boot.parallel.workers import open_workers
 from boot.report.documents import summary_figure, summary_text
 from boot.report.formats import render
 from boot.report.frames import frame_of, holds_extra, panels_of, summary_of

@@ -1,4 +1,4 @@
-"""The array types that the core passes around, and two operations on sorted keys."""
+"""This module names the core's array types, and has two operations on sorted keys."""
 
 from typing import Any
 
@@ -6,25 +6,29 @@ import numpy as np
 from numpy.typing import NDArray
 
 Floats = NDArray[np.float64]
+# Numbers from 0 that stand for ids, such as runs or items.
 Codes = NDArray[np.int32]
 Flags = NDArray[np.bool_]
+# How often each unit was drawn.
 Counts = NDArray[np.uint8]
+# Segment s has the rows from ``offsets[s]`` to ``offsets[s + 1]``.
+Offsets = NDArray[np.int64]
 
 
-def firsts(key: NDArray[Any], *more_keys: NDArray[Any]) -> Flags:
-    """Which rows begin a stretch in which all keys are equal."""
-    first = np.empty(len(key), bool)
-    first[:1] = True
-    np.not_equal(key[1:], key[:-1], out=first[1:])
+def is_group_start(key: NDArray[Any], *more_keys: NDArray[Any]) -> Flags:
+    """Flag the rows that begin a stretch in which all the keys are equal."""
+    is_start = np.empty(len(key), bool)
+    is_start[:1] = True
+    np.not_equal(key[1:], key[:-1], out=is_start[1:])
     for other in more_keys:
-        first[1:] |= other[1:] != other[:-1]
-    return first
+        is_start[1:] |= other[1:] != other[:-1]
+    return is_start
 
 
 def stable_order(keys: NDArray[np.int64]) -> Codes:
     """Sort `keys` in place, and return the order. They must leave the bits of ``len(keys)`` free.
 
-    Sorting keys that carry their row number in the low bits beats `argsort` fivefold.
+    Sorting keys that carry their row number in the low bits is five times as fast as `argsort`.
     """
     row_bits = len(keys).bit_length()
     keys <<= row_bits
@@ -34,3 +38,8 @@ def stable_order(keys: NDArray[np.int64]) -> Codes:
     order &= (1 << row_bits) - 1
     keys >>= row_bits
     return order
+
+
+def sum_by(codes: NDArray[np.integer[Any]], values: Floats, count: int = 0) -> Floats:
+    """Sum the values that have each code from 0 on. The result has at least `count` sums."""
+    return np.asarray(np.bincount(codes, values, count), np.float64)

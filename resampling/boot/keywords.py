@@ -10,6 +10,7 @@ from collections.abc import Callable
 from functools import partial
 from typing import Any, TypeVar
 
+from boot.checks import check_options
 from boot_config.errors import InputError
 from boot_config.options import Settings, choices_of, respell
 
@@ -34,7 +35,9 @@ def _spread(function: Callable[..., Any], settings: type[Settings]) -> Any:
         named = {each.name: options.pop(each.name) for each in own if each.name in options}
         given = own_signature.bind(*arguments, **named).arguments
         try:
-            return function(**given, settings=settings(**options))
+            checked = settings(**options)
+            check_options(checked)
+            return function(**given, settings=checked)
         except InputError as error:
             error.args = (respell(str(error), partial(_as_keyword, settings)),)
             raise

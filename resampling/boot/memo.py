@@ -1,4 +1,4 @@
-"""Values that several threads may ask for, computed once."""
+"""A memo computes a value once, even if several threads ask for it at the same time."""
 
 import threading
 from collections.abc import Callable, Hashable
@@ -11,23 +11,20 @@ class Memo:
     """A thread that asks for a value under way waits for it. A pickled memo arrives empty."""
 
     def __init__(self) -> None:
-        self._entries: dict[Hashable, tuple[threading.Lock, list[Any]]] = {}
+        self._values: dict[Hashable, Any] = {}
+        self._locks: dict[Hashable, threading.Lock] = {}
 
     def __reduce__(self) -> tuple[type["Memo"], tuple[()]]:
         return Memo, ()
 
     def get(self, key: Hashable, compute: Callable[[], Value]) -> Value:
-        holder: list[Value]
-        lock, holder = self._entries.get(key) or self._entries.setdefault(
-            key, (threading.Lock(), [])
-        )
-        if not holder:
-            with lock:
-                if not holder:
-                    holder.append(compute())
-        return holder[0]
+        if key not in self._values:
+            with self._locks.setdefault(key, threading.Lock()):
+                if key not in self._values:
+                    self._values[key] = compute()
+        value: Value = self._values[key]
+        return value
 
-    def keep_only(self, key: Hashable) -> None:
-        for other in list(self._entries):
-            if other != key:
-                self._entries.pop(other, None)
+    def forget(self, key: Hashable) -> None:
+        """Free a value's memory. No other thread may be asking for it."""
+        self._values.pop(key, None)

@@ -12,16 +12,16 @@ from itertools import combinations
 
 import numpy as np
 import pandas as pd
-from coverage_designs import VARIANCES, random_designs
-from timing import heading, line
 
 from boot.analysis.run import analyse
 from boot.parallel.machine import available_cores
-from boot.parallel.processes import process_workers
+from boot.parallel.workers import open_workers
 from boot.simulation.coverage import measure_coverage
 from boot.simulation.model import Design, as_study, simulate, true_values
 from boot_config.analysis import CiSettings, DiffSettings
 from boot_config.defaults import RESAMPLING_METHODS
+from coverage_designs import VARIANCES, random_designs
+from timing import heading, line
 
 STUDIES = 1000
 RESAMPLES = 512
@@ -115,7 +115,7 @@ def joint(_workers):
 
 
 if __name__ == "__main__":
-    with process_workers(available_cores()) as pool:
+    with open_workers(available_cores()) as pool:
         for part in (named, grid, joint):
             if part.__name__ in sys.argv[1:] or not sys.argv[1:]:
                 part(pool)

@@ -9,12 +9,12 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
-from timing import heading, line
 
 import boot
 from boot.simulation.coverage import measure_coverage
 from boot.simulation.model import Design, as_frame, simulate
 from boot_config.analysis import DiffSettings
+from timing import heading, line
 
 TABLES = {
     "asah": dict(score="wfns,s100b", label="outcome", positive="Poor"),

@@ -12,11 +12,11 @@ import time
 import numpy as np
 import pandas as pd
 from scipy.special import expit
-from timing import heading, line, peer_times, synthetic
 
 import boot
+from boot.metrics.registry import metric_named
 from boot_config.defaults import RESAMPLES
-from boot_config.metrics import metric_spec
+from timing import heading, line, peer_times, synthetic
 
 BY_CPU = "--cpu" in sys.argv
 CLOCK = time.process_time if BY_CPU else time.perf_counter
@@ -53,7 +53,7 @@ def least_seconds(works, repeats=15):
 
 
 def analysis(frame, metric, average):
-    decides = any(metric_spec(name).reads == "decisions" for name in metric.split(","))
+    decides = any(metric_named(name).reads == "decisions" for name in metric.split(","))
     options = {"threshold": 0.5} if decides and frame["score"].dtype == float else {}
     options |= {"threads": 1} if BY_CPU else {}
     return lambda: boot.ci(frame, metric=metric, method="crossed-t", average=average, **options)

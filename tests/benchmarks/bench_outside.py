@@ -11,15 +11,15 @@ import sys
 from collections import defaultdict
 from dataclasses import replace
 
-import fresh_designs
 import numpy as np
+from boot.intervals.components import Component, Variance
+from boot.intervals.corrections.base import Correction
+
+import fresh_designs
 import outside_designs
 from outside import SUBJECTS, measure
 from populations import diverging
 from timing import heading, line
-
-from boot.intervals.components import Component, Variance
-from boot.intervals.corrections.base import Correction
 
 STUDIES = 2000
 # Where each study has many metrics, or trains models.

@@ -8,10 +8,9 @@ python tests/benchmarks/bench_peers.py [--large]
 import sys
 from functools import partial
 
-from timing import heading, line, peer_times, seconds, synthetic
-
 import boot
 from boot_config.defaults import RESAMPLES, RESAMPLING_METHODS
+from timing import heading, line, peer_times, seconds, synthetic
 
 SHAPES = [(10, 100), (10, 1_000), (10, 10_000), (1, 100_000), (2_000, 50)]
 

@@ -8,14 +8,14 @@ import sys
 from dataclasses import replace
 
 import numpy as np
-from timing import heading, line
 
 import boot
 from boot.parallel.machine import available_cores
-from boot.parallel.processes import process_workers
+from boot.parallel.workers import open_workers
 from boot.simulation.model import Design, as_frame, simulate, true_values
 from boot.simulation.trials import Scenario, run_trials, settled
 from boot_config.analysis import DiffSettings
+from timing import heading, line
 
 STUDIES_PER_PLAN = 5
 RESAMPLES = 256
@@ -62,7 +62,7 @@ def check(design, options, pilots, workers):
 
 def main(pilots):
     heading("Pilot, runs × items", "Median plan", "Power")
-    with process_workers(available_cores()) as workers:
+    with open_workers(available_cores()) as workers:
         for name, (design, options) in CASES.items():
             line(name, *check(design, options, pilots, workers))
 

@@ -12,9 +12,9 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.csv
 import pyarrow.parquet
-from timing import BOOT, heading, line, process, seconds, synthetic
 
 import boot
+from timing import BOOT, heading, line, process, seconds, synthetic
 
 WRITERS = {"parquet": pyarrow.parquet.write_table, "csv": pyarrow.csv.write_csv}
 

@@ -14,10 +14,10 @@ from pathlib import Path
 
 import numpy as np
 from scipy.special import expit
-from timing import BOOT, heading, line, process, seconds, synthetic
 
 import boot
 from boot_config.options import flag
+from timing import BOOT, heading, line, process, seconds, synthetic
 
 
 def usual(scale, **design):

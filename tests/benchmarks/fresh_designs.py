@@ -3,15 +3,16 @@
 from dataclasses import replace
 from functools import partial
 
-import learners
 import numpy as np
+from scipy.special import ndtri
+
+import learners
 import populations as synthetic
 import real_populations as real
 from layouts import Fixed, Unshared, in_tasks
 from outside import SUBJECTS, Outside
 from outside_designs import AUC, DIFFERENCE, MEAN, POOLED, regressions, roe_metz
 from real_populations import Finite
-from scipy.special import ndtri
 
 
 class Chooser:

@@ -2,15 +2,17 @@
 
 import re
 import zlib
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 
 from boot.analysis.run import analyse
+from boot.intervals.crossed_t import bounds_of
 from boot.tables.read import read_study
 from boot_config.analysis import CiSettings, DiffSettings
+from standards import standard_interval
 
 SUBJECTS = ("one score", "difference")
 # The truth comes from this many times the runs and the items: about 0.07 standard errors off.
@@ -36,11 +38,13 @@ class Outside:
 
 
 class Tally(NamedTuple):
-    """In percent of the studies; the width is a multiple of 3.92 times the estimate's true sd."""
+    """In percent of the studies. The width is a multiple of 3.92 times the estimate's true sd."""
 
     too_high: float
     too_low: float
     width: float
+    # How often the interval leaves out 0, on the side of the truth.
+    power: float
 
     @property
     def coverage(self):
@@ -51,42 +55,53 @@ class Tally(NamedTuple):
 
 
 class Measured(NamedTuple):
-    """Each study's rule, so that a level or a correction can be tried without resampling."""
+    """Each study's record, so that a level or an adjustment can be tried without resampling."""
 
     design: Outside
     metric: str
     subject: str
     truth: float
-    rules: list
+    records: list
+    # Each study's bounds by the standard method.
+    standard_bounds: list
 
-    def tally(self, level=0.95, without=()):
-        rules = [
-            replace(rule, corrections=[c for c in rule.corrections if not isinstance(c, without)])
-            for rule in self.rules
-        ]
-        low, high = np.array([rule.ends(1 - level) for rule in rules]).T
-        ideal = 3.92 * np.std([rule.estimate for rule in rules])
+    def tally(self, level=0.95):
+        return self._tally([bounds_of(record, 1 - level) for record in self.records])
+
+    def standard(self):
+        """None where the standard method does not apply."""
+        bounds = [pair for pair in self.standard_bounds if not np.isnan(pair[0])]
+        return self._tally(bounds) if bounds else None
+
+    def _tally(self, bounds):
+        low, high = np.array(bounds).T
+        ideal = 3.92 * np.std([record.estimate for record in self.records])
         misses = 100 * np.mean([low > self.truth + 1e-12, high < self.truth - 1e-12], axis=1)
-        return Tally(*misses, np.mean(high - low) / ideal)
+        power = 100 * np.mean(low > 0 if self.truth > 0 else high < 0)
+        return Tally(*misses, np.mean(high - low) / ideal, power)
 
 
 def measure(design, studies, resamples=512):
     """A `Measured` for each of the design's subjects and metrics."""
     rng = np.random.default_rng(zlib.crc32(design.title.encode()))
-    truth, rules = _truth(design, rng), {}
+    truth, records, standards = _truth(design, rng), {}, {}
     at_once = max(_ROWS_AT_ONCE // (design.runs * design.items), 1)
     for start in range(0, studies, at_once):
         numbers = range(start, min(start + at_once, studies))
-        frame = as_frame({n: design.population(rng, design.runs, design.items) for n in numbers})
+        drawn = {n: design.population(rng, design.runs, design.items) for n in numbers}
+        frame = as_frame(drawn)
         for subject in design.subjects:
+            standards.setdefault(subject, []).extend(
+                standard_interval(study, design.options, subject) for study in drawn.values()
+            )
             kind, scores = _ANALYSES[subject]
             options = dict(scores, by="study", method="crossed-t", resamples=resamples)
             for row in _rows(frame, kind, {**options, **design.options}):
-                if row.rule is not None:
-                    rules.setdefault((row.metric, subject), []).append(row.rule)
+                if row.record is not None:
+                    records.setdefault((row.metric, subject), []).append(row.record)
     return [
-        Measured(design, metric, subject, truth[metric, subject], own)
-        for (metric, subject), own in rules.items()
+        Measured(design, metric, subject, truth[metric, subject], found, standards[subject])
+        for (metric, subject), found in records.items()
     ]
 
 

@@ -192,3 +192,61 @@ def tuning():
             "0.9 or 0.5", synthetic.diverging, [(3, 500), (10, 500)], MEAN, ONE, (0.86, 0.86)
         ),
     }
+
+
+def clear_differences():
+    """Differences that the standard method finds, and that a cautious interval may hide."""
+    answers = partial(sized, population=synthetic.attempts, options=MEAN, subjects=DIFFERENCE)
+    copies = partial(sized, population=synthetic.near_copy, options=MEAN, subjects=DIFFERENCE)
+    cohorts = Unshared(partial(synthetic.right_or_wrong, rates=(0.9, 0.75)), share_of_b=50 / 2050)
+    return [
+        *answers("16 samples, +8 points", sizes=[(1, 30)], rates=(0.58, 0.5), samples=16, alike=1),
+        *answers("clusters of 20 rows", sizes=[(1, 50)], rates=(0.85, 0.81), samples=20, alike=1),
+        *rates("similar models", [(10, 100)], DIFFERENCE, (0.82, 0.8), of_items=0.9, alike=0.98),
+        *copies("a near copy", sizes=[(1, 100)], truth=(0.01, 0), sigma=1),
+        *copies("a near copy, heavier tail", sizes=[(1, 100)], truth=(0.01, 0), sigma=2),
+        *sized(
+            "small losses", synthetic.small_losses, [(1, 100), (5, 50)], MEAN, DIFFERENCE, gain=0.08
+        ),
+        *sized(
+            "tpr@0.01",
+            synthetic.detectors,
+            [(1, 600), (5, 600)],
+            dict(AUC, metric="tpr@0.01"),
+            aucs=(0.96, 0.87),
+        ),
+        Outside(
+            "accuracy in cohorts of 2,000 and 50",
+            cohorts,
+            1,
+            2050,
+            dict(MEAN, unpaired="items", drop_missing=True),
+            **DIFFERENCE,
+            truth=(0.9, 0.75),
+        ),
+    ]
+
+
+def hard_to_cover():
+    """Samples that often lack what matters: a rare zero, a rare class or a huge error."""
+    designs = []
+    for zeros in ((0.02, 0.0), (0.03, 0.0), (0.03, 0.01)):
+        truth = tuple(0.95 * (1 - share) for share in zeros)
+        name, sizes = (
+            f"partial credit, {zeros[0]:.0%} and {zeros[1]:.0%} zeros",
+            [(1, 50), (3, 100)],
+        )
+        designs += sized(name, synthetic.partial_credit, sizes, MEAN, truth=truth, zeros=zeros)
+    for name, sizes, tail in (
+        ("long-tailed", [(1, 1000), (5, 1000)], 1),
+        ("balanced", [(1, 500)], 0),
+    ):
+        options = dict(metric="macro-f1", average="pooled")
+        population = partial(synthetic.many_classes, classes=100, tail=tail)
+        designs += sized(f"macro-f1, 100 {name} classes", population, sizes, options)
+    options = dict(AUC, metric="rmse")
+    truth = 0.5 * 2**0.5, 0.55 * 2**0.5
+    sizes = [(1, 100), (5, 100), (1, 500)]
+    return designs + sized(
+        "RMSE of t₄ errors", synthetic.predictions, sizes, options, None, truth, df=4
+    )

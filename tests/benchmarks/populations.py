@@ -98,10 +98,10 @@ def class_probabilities(rng, runs, items, classes, skills, balance, run_sd=0.0, 
     return dict(a=a, b=b, label=label)
 
 
-def attempts(rng, runs, items, rates, samples, run_sd=0.0):
+def attempts(rng, runs, items, rates, samples, run_sd=0.0, alike=0.8):
     """Several 0/1 answers to each item, which has its own chance of a right one."""
     item = np.repeat(np.arange(items), samples)
-    ease = latent(rng, runs, items, of_items=0.9, run_sd=run_sd, alike=0.8)[..., item]
+    ease = latent(rng, runs, items, of_items=0.9, run_sd=run_sd, alike=alike)[..., item]
     a, b = 0.8 * ease + 0.6 * rng.normal(size=ease.shape) < ndtri(rates)[:, None, None]
     return dict(a=a * 1.0, b=b * 1.0, item=item)
 
@@ -112,6 +112,36 @@ def predictions(rng, runs, items, errors=(0.5, 0.55), df=30, run_sd=0.0, **effec
     size = np.reshape(errors, (2, 1, 1)) * rng.lognormal(0, run_sd, (2, runs, 1))
     tails = np.sqrt(df / rng.chisquare(df, items))
     a, b = label + size * tails * latent(rng, runs, items, **effects)
+    return dict(a=a, b=b, label=label)
+
+
+def near_copy(rng, runs, items, sigma, scale=1.0):
+    """Lognormal losses, and the same losses plus 0.01 ± 0.03."""
+    b = rng.lognormal(0, sigma, (runs, items))
+    return dict(a=scale * (b + rng.normal(0.01, 0.03, b.shape)), b=scale * b)
+
+
+def small_losses(rng, runs, items, gain):
+    """Losses near 0.002, all far below the limit of 1 that their range suggests."""
+    a, b = 0.002 * np.exp(0.5 * latent(rng, runs, items, alike=0.8))
+    return dict(a=a, b=b * (1 - gain))
+
+
+def partial_credit(rng, runs, items, zeros):
+    """Scores of about 0.95, but 0 on a few items. Each model has its own share of those."""
+    credit = rng.beta(38, 2, (2, runs, items))
+    a, b = credit * (rng.random((2, 1, items)) >= np.reshape(zeros, (2, 1, 1)))
+    return dict(a=a, b=b)
+
+
+def many_classes(rng, runs, items, classes, tail, accuracies=(0.75, 0.7)):
+    """Predicted classes. Class k is as common as 1 / k^tail, and rare classes are harder."""
+    shares = np.arange(1.0, classes + 1) ** -tail
+    shares /= shares.sum()
+    label = rng.choice(classes, items, p=shares)
+    ease = latent(rng, runs, items, alike=0.7) - 0.2 * np.log(shares * classes)[label]
+    guesses = rng.choice(classes, (2, runs, items), p=shares)
+    a, b = np.where(ease < ndtri(accuracies)[:, None, None], label, guesses)
     return dict(a=a, b=b, label=label)
 
 

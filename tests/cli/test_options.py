@@ -2,15 +2,15 @@ import re
 
 import pytest
 
+from boot.methods.registry import known_methods
 from boot_cli import app
-from boot_config.defaults import KNOWN_METHODS
 
 
 @pytest.mark.parametrize("command", ["ci", "diff"])
 def test_help_explains_each_method(command, capsys):
     assert app.run([command, "--help"]) == 0
     section = capsys.readouterr().out.partition("\nMethods:\n")[2].partition("\n\n")[0]
-    assert re.findall(r"^  (\S+)  +\w", section, re.MULTILINE) == list(KNOWN_METHODS)
+    assert re.findall(r"^  (\S+)  +\w", section, re.MULTILINE) == list(known_methods())
 
 
 @pytest.mark.parametrize("arguments", [["absent.csv"], ["a.csv", "--label", "absent"]])

@@ -2,9 +2,10 @@ import hashlib
 
 import pytest
 
+from boot_cli.batch.plan import load_plan
 from boot_config.analysis import CiSettings, DiffSettings, RankSettings
 from boot_config.errors import InputError
-from boot_config.plan import RunSettings, load_plan
+from boot_config.run import RunSettings
 
 JOB = '[[job]]\nname = "a"\ncommand = "ci"\n'
 PLAN = f'data = "draws"\n{JOB}'

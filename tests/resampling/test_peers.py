@@ -62,4 +62,6 @@ def test_obuchowski_and_rockette_1995(seed, fixed):
     data = {"label": label, "d": ratings[0], "e": ratings[1]}
     row = boot.diff(data, method="crossed-t", fixed=fixed, resamples=20_000).iloc[0]
     assert row["se"] == pytest.approx(se, rel=0.03)
-    assert 0.97 < (row["high"] - row["low"]) / (2 * stats.t.ppf(0.975, df) * se) < 1.12
+    facing_zero = row["low"] if row["estimate"] > 0 else row["high"]
+    assert 0.97 < abs(row["estimate"] - facing_zero) / (stats.t.ppf(0.975, df) * se) < 1.12
+    assert 0.97 < (row["high"] - row["low"]) / (2 * stats.t.ppf(0.975, df) * se) < 1.2

@@ -1,6 +1,5 @@
 """Compute jobs, sharing between them the tables that were read and the workers."""
 
-from collections import deque
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass
@@ -8,21 +7,21 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
+from boot.analysis.run import analyse, check_study
 from boot.design.study import Study
-from boot.parallel.choose import open_workers
-from boot.parallel.workers import Workers
+from boot.parallel.workers import Workers, open_workers
 from boot.report.csv_text import csv_bytes
+from boot.report.documents import document_bytes
 from boot.report.plots.limits import refuse_unfit_study
 from boot.results.summary import Summary
+from boot.tables.needs import needs_of
 from boot_cli.batch.inputs import Snapshot, Sources, find_inputs, take_snapshot
+from boot_cli.batch.plan import Job, Plan, as_keys
 from boot_config.errors import InputError
-from boot_config.plan import Job, Plan, as_keys
 from boot_config.tables import TableSettings
 
 # How many ways of grouping one data set stay in memory. Jobs mostly alternate between two.
 _STUDIES_KEPT = 4
-# Bytes of rows that a cluster keeps from job to job. They take room on its scheduler too.
-_KEPT_ON_CLUSTER = 1 << 30
 
 
 @dataclass(frozen=True)
@@ -52,9 +51,7 @@ class Computer(ExitStack):
         super().__init__()
         self._plan = plan
         self._open = cache(
-            lambda threads, cluster: self.enter_context(
-                open_workers(threads, cluster, _KEPT_ON_CLUSTER)
-            )
+            lambda threads, cluster: self.enter_context(open_workers(threads, cluster))
         )
         self._reading: _Reading | None = None
 
@@ -65,9 +62,6 @@ class Computer(ExitStack):
 
     def compute(self, job: Job, snapshot: Snapshot, *, with_documents: bool = True) -> Computed:
         """Run a job. `snapshot` spares hashing its files again, if they have not been touched."""
-        from boot.analysis.run import analyse
-        from boot.report.documents import document_bytes
-
         [workers], outputs = self.connect([job]), job.documents if with_documents else {}
         with self._read(job, snapshot) as (study, snapshot):
             kept = any(output.needs_replicates for output in outputs.values())
@@ -80,11 +74,8 @@ class Computer(ExitStack):
 
     def check(self, job: Job, snapshot: Snapshot) -> None:
         """Raise what would stop the job before its resampling."""
-        from boot.analysis.defaults import analysis_settings
-        from boot.analysis.workload import workloads_of
-
         with self._read(job, snapshot) as (study, _):
-            deque(workloads_of(study, analysis_settings(study, job.settings)), maxlen=0)
+            check_study(study, job.settings)
 
     @contextmanager
     def _read(self, job: Job, snapshot: Snapshot) -> Iterator[tuple[Study, Snapshot]]:
@@ -123,7 +114,7 @@ class Computer(ExitStack):
         given = {
             name: getattr(settings, name) for name in TableSettings.model_fields if name in job.keys
         }
-        key = repr([settings.needs, given, lazy, "metric" in job.keys])
+        key = repr([needs_of(settings), given, lazy, "metric" in job.keys])
         study = reading.studies.pop(key, None)
         if study is None:
             paths = [self._plan.locate(entry) for entry in job.data]

@@ -13,9 +13,9 @@ from boot_cli.batch.manifest import (
     is_same_value,
     sha256,
 )
+from boot_cli.batch.plan import Job, Plan
 from boot_cli.batch.stored import stored_settings
 from boot_config.output import SummaryOutputSettings
-from boot_config.plan import Job, Plan
 
 # The data may overrule these defaults, so spelling one out can change a result.
 _OPEN_DEFAULTS = ("metric", "method")

@@ -12,9 +12,9 @@ from typing import Any
 from boot.tables.files.finding import is_result
 from boot_cli.batch.log import log
 from boot_cli.batch.manifest import FileRecord, Manifest, parse_manifest, sha256
+from boot_cli.batch.plan import Plan
 from boot_cli.output.files import refuse_overwriting_inputs, write_together, write_whole
 from boot_config.errors import InputError
-from boot_config.plan import Plan
 
 MANIFEST = "manifest.json"
 REPORT = "report.html"

@@ -7,7 +7,7 @@ from typing import Any
 from boot.results.summary import Summary
 from boot_cli.batch.log import now
 from boot_cli.batch.manifest import Manifest, PlanVersion, is_same_value
-from boot_config.plan import Plan
+from boot_cli.batch.plan import Plan
 
 
 def amendments(plan: Plan, manifest: Manifest) -> list[str]:

@@ -10,8 +10,8 @@ from pathlib import Path
 
 from boot.tables.files.finding import find_files
 from boot_cli.batch.manifest import FileRecord, sha256, storable
+from boot_cli.batch.plan import Job, Plan
 from boot_config.errors import InputError
-from boot_config.plan import Job, Plan
 
 # The files and folders that a job reads, as the plan spells them.
 Sources = tuple[str, ...]

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from contextlib import suppress
 from datetime import UTC, datetime
 
-from boot.report import captions
+from boot.report import notes
 from boot.results.summary import Summary
 from boot_cli.exits import ExitCode, exit_code, failure_text
 from boot_cli.output.terminal import note
@@ -38,9 +38,9 @@ def log_failure(error: Exception, job: str | None = None) -> str:
 
 def log_gate(name: str, summary: Summary) -> ExitCode:
     """Log what a finished job's summary means, and return its exit code."""
-    for change in captions.changed_verdicts(summary):
-        log.info(f"{name}: {change.removeprefix(captions.MARK).lstrip()}")
-    for failure in captions.failures(summary):
+    for change in notes.changed_verdicts(summary):
+        log.info(f"{name}: {change.removeprefix(notes.MARK).lstrip()}")
+    for failure in notes.failures(summary):
         log.error(f"{name}: {failure}")
     return exit_code(summary)
 

@@ -7,13 +7,14 @@ from boot.kernels.listeners import on_compile
 from boot.report.plots.limits import refuse_unfit_output
 from boot_cli.batch.folder import FolderBusyError
 from boot_cli.batch.log import log, log_failure
+from boot_cli.batch.plan import PLACEMENT, Plan, as_keys, load_plan
 from boot_cli.batch.preview import preview
 from boot_cli.batch.runner import run_plan
 from boot_cli.batch.verify import verify_plan
 from boot_cli.exits import ExitCode, Stopped, failure_code
 from boot_cli.output.terminal import COMPILING
 from boot_config.errors import InputError
-from boot_config.plan import PLACEMENT, Plan, RunSettings, as_keys, load_plan
+from boot_config.run import RunSettings
 
 
 def carry_out(path: Path, options: RunSettings) -> int:

@@ -9,10 +9,11 @@ from boot_cli.batch.due import reason_to_run
 from boot_cli.batch.history import amendments
 from boot_cli.batch.inputs import AbsentInputError, Sources, find_inputs, take_snapshots
 from boot_cli.batch.manifest import Manifest
+from boot_cli.batch.plan import Plan
 from boot_cli.exits import ExitCode
 from boot_cli.output.terminal import say
 from boot_config.errors import InputError
-from boot_config.plan import Plan, RunSettings
+from boot_config.run import RunSettings
 
 
 def preview(plan: Plan, options: RunSettings) -> ExitCode:

@@ -9,8 +9,8 @@ from boot_cli.batch.due import document_options
 from boot_cli.batch.inputs import telling_folders
 from boot_cli.batch.log import now
 from boot_cli.batch.manifest import DocumentRecord, FileRecord, ResultRecord, storable, versions
+from boot_cli.batch.plan import PLACEMENT, Job, Plan
 from boot_config.options import as_list
-from boot_config.plan import PLACEMENT, Job, Plan
 
 
 def result_record(

@@ -16,14 +16,14 @@ from typing import Any, NamedTuple
 import jinja2
 from markupsafe import Markup
 
-from boot.report import captions, names
+from boot.report import heading, names
 from boot.report.cells import counted, harmless, number_text
 from boot.report.result_texts import shown_p, thresholds
 from boot.results.summary import Row, Summary
 from boot_cli.batch.axis import Axis, axis_over
 from boot_cli.batch.history import literal
 from boot_cli.batch.manifest import JobRecord, Manifest
-from boot_config.plan import Job, Plan
+from boot_cli.batch.plan import Job, Plan
 
 # A browser crawls beyond this; the CSV has every row.
 MAX_ROWS = 2000
@@ -168,5 +168,5 @@ def _template() -> jinja2.Template:
         moment=lambda stamp: stamp.replace("T", " ").replace("Z", " UTC"),
     )
     environment.tests.update(known=lambda value: not math.isnan(value))
-    environment.globals.update(id=id, captions=captions, names=names)
+    environment.globals.update(id=id, heading=heading, names=names)
     return environment.get_template("report.html.jinja")

@@ -5,7 +5,7 @@ import time
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
-from boot.report import captions
+from boot.report import notes
 from boot.report.cells import counted
 from boot.results.summary import Summary
 from boot_cli.batch import folder
@@ -15,11 +15,12 @@ from boot_cli.batch.history import amendments, record_unmet, record_version
 from boot_cli.batch.inputs import Snapshot, Sources, find_inputs, take_snapshots
 from boot_cli.batch.log import log, log_failure, log_finish, log_gate
 from boot_cli.batch.manifest import FileRecord, JobRecord, Manifest, boot_version, sha256, storable
+from boot_cli.batch.plan import Job, Plan
 from boot_cli.batch.records import portable, result_record
 from boot_cli.batch.stored import stored_summaries
 from boot_cli.exits import ExitCode
 from boot_cli.output.files import write_whole
-from boot_config.plan import Job, Plan, RunSettings
+from boot_config.run import RunSettings
 
 
 def run_plan(plan: Plan, options: RunSettings) -> ExitCode:
@@ -140,7 +141,7 @@ class _Run:
             status="done", result=result_record(self.plan, job, computed, files)
         )
         self._save_manifest()
-        for note in captions.notes(computed.summary):
+        for note in notes.notes(computed.summary):
             log.info(f"{job.name}: {note}")
         log.info(f"{job.name}: done in {time.monotonic() - started:.2f} s, {', '.join(files)}")
         return True

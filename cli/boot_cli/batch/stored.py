@@ -2,20 +2,21 @@
 
 import csv
 import io
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable
 from functools import cache
 from pathlib import Path
 from typing import Any
 
 from pydantic import TypeAdapter
 
+from boot.checks import check_options
 from boot.design.study import Roles
 from boot.report.csv_text import unguarded
-from boot.results.summary import CI_COLUMNS, Row, Summary
+from boot.results.summary import Summary, rows_from_columns
 from boot_cli.batch.folder import intact_content
 from boot_cli.batch.manifest import Manifest, ResultRecord
+from boot_cli.batch.plan_keys import COMMANDS
 from boot_config.analysis import CiSettings
-from boot_config.plan_keys import COMMANDS
 
 
 def stored_summaries(folder: Path, manifest: Manifest, names: Iterable[str]) -> dict[str, Summary]:
@@ -38,7 +39,9 @@ def stored_settings(result: ResultRecord) -> CiSettings | None:
             key: _parser(kind.model_fields[key].rebuild_annotation())(value)
             for key, value in result.resolved.items()
         }
-        return kind(**result.options).model_copy(update=resolved)
+        settings = kind(**result.options)
+        check_options(settings)
+        return settings.model_copy(update=resolved)
     except (KeyError, ValueError):
         return None
 
@@ -52,29 +55,14 @@ def csv_rows(content: bytes) -> list[list[str]]:
 
 def _summary(content: bytes, result: ResultRecord, settings: CiSettings) -> Summary:
     header, *lines = csv_rows(content)
-    groups = header.index(CI_COLUMNS[0])
-    cells = dict(zip(header[groups:], list(zip(*lines, strict=True))[groups:], strict=True))
-    columns = {
-        "group": [tuple(line[:groups]) for line in lines],
-        "notes": [[note] if note else [] for note in cells.pop("note")],
-        **{field: _values(field, texts) for field, texts in cells.items()},
-    }
-    rows = [dict(zip(columns, row, strict=True)) for row in zip(*columns.values(), strict=True)]
-    model_column = next(iter(result.columns.get("model_column", ())), None)
-    return Summary(
-        settings=settings,
-        roles=Roles(scores=(), groups=tuple(header[:groups]), model_column=model_column),
-        rows=[Row(**row) for row in rows],
-        notes=result.notes,
-        shares_items=result.shares_items,
+    rows = rows_from_columns(dict(zip(header, zip(*lines, strict=True), strict=True)))
+    groups = tuple(header[: len(rows[0].group)])
+    run, item, model_column = (
+        next(iter(result.columns.get(role, ())), None) for role in ("run", "item", "model_column")
     )
-
-
-def _values(field: str, cells: Sequence[str]) -> list[Any]:
-    """A column's cells in the type that `Row` declares, so that a new column needs no code here."""
-    kind = Row.__annotations__[field]
-    empty = {float: "nan", str: ""}.get(kind)
-    return list(map(_parser(kind), (cell or empty for cell in cells)))
+    cluster_by = tuple(result.columns.get("cluster_by", ()))
+    roles = Roles((), run, item, groups=groups, model_column=model_column, cluster_by=cluster_by)
+    return Summary(settings, roles, rows, result.notes, result.shares_items)
 
 
 @cache

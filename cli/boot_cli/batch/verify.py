@@ -9,8 +9,8 @@ from boot_cli.batch.history import amendments
 from boot_cli.batch.inputs import Snapshot, find_inputs, take_snapshots
 from boot_cli.batch.log import log, log_failure, log_finish, log_gate
 from boot_cli.batch.manifest import Manifest, versions
+from boot_cli.batch.plan import Job, Plan
 from boot_cli.exits import ExitCode
-from boot_config.plan import Job, Plan
 
 
 def verify_plan(plan: Plan) -> ExitCode:

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from pathlib import Path
 
-from boot.parallel.choose import open_workers
+from boot.parallel.workers import open_workers
 from boot.report.plots.limits import refuse_unfit_output, refuse_unfit_study
 from boot.tables.read import read_study
 from boot_cli.exits import ExitCode, exit_code
@@ -33,7 +33,7 @@ def report(
 
         # These load numba, which a refusal should not wait for.
         from boot.analysis.run import analyse
-        from boot.report import captions
+        from boot.report import notes
         from boot.report.names import renamed, unused_names
         from boot_cli.output.results import result_files
         from boot_cli.views.summary import prepare_summary
@@ -60,7 +60,7 @@ def report(
     if not output.quiet:
         unused = [f"Note: {text}" for text in unused_names(summary, output.rename)]
         written = [f"Wrote {path}" for path in files]
-        terminal.note("\n".join([*captions.notes(shown), *unused, *written]))
-    for failure in captions.failures(shown):
+        terminal.note("\n".join([*notes.notes(shown), *unused, *written]))
+    for failure in notes.failures(shown):
         terminal.note(failure)
     return exit_code(summary)

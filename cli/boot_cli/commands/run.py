@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from boot_config.plan import RunSettings
+from boot_config.run import RunSettings
 
 PlanPath = Annotated[
     Path, typer.Argument(metavar="PLAN.toml", help="The plan to carry out.", readable=False)

@@ -5,7 +5,7 @@ from pathlib import Path
 import numpy as np
 
 from boot.design.study import Study
-from boot.parallel.workers import HERE, Progress, Workers
+from boot.parallel.workers import SERIAL, Progress, Workers
 from boot.report.csv_text import csv_bytes
 from boot.report.documents import document_bytes
 from boot.results.summary import DIFF_COLUMNS, Summary, group_headers
@@ -20,7 +20,7 @@ def result_files(
     study: Study,
     output: SummaryOutputSettings,
     csv_path: Path,
-    workers: Workers = HERE,
+    workers: Workers = SERIAL,
     progress: Progress | None = None,
 ) -> dict[Path, bytes]:
     """The contents of each file, all made before any is written. ROC bands use the workers."""

@@ -6,8 +6,8 @@ from boot.bagging.api import Report
 from boot.bagging.experiment import SINGLE
 from boot.bagging.gains import Model
 from boot.bagging.problem import Synthetic
-from boot.report.captions import level_name
 from boot.report.cells import counted
+from boot.report.heading import level_name
 from boot_cli.output.terminal import say, show_table
 
 

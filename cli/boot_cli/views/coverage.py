@@ -3,8 +3,8 @@
 import math
 from collections.abc import Callable
 
-from boot.report.captions import level_name
 from boot.report.cells import number_text
+from boot.report.heading import level_name
 from boot.simulation.coverage import Coverage
 from boot.simulation.experiment import CoverageReport
 from boot.simulation.findings import findings, rule_names, standing

@@ -100,7 +100,7 @@ def _show_groups(inspection: Inspection) -> None:
 
 def _show_scores(inspection: Inspection) -> None:
     every = [(group, score) for group in inspection.groups for score in group.scores]
-    pairs, (metric, *others) = _first(every), inspection.settings.metrics
+    pairs, (metric, *others) = _first(every), inspection.metrics
     columns = {
         "score": [score.name for _, score in pairs],
         "metric": [score.metric.short_title if others else None for _, score in pairs],
@@ -133,7 +133,7 @@ def _show_runs(inspection: Inspection) -> None:
         "run": [group.run_names[run] for group, run in runs],
         "rows": [group.run_rows[run] for group, run in runs],
     }
-    metric, *others = inspection.settings.metrics
+    metric, *others = inspection.metrics
     for index, first in enumerate(inspection.groups[0].scores):
         scores = [(group.scores[index], run) for group, run in runs]
         title = f"{first.name} {first.metric.short_title}"
@@ -163,7 +163,7 @@ def _show_methods(inspection: Inspection) -> None:
         say(f"The result is the plain mean over {settings.macro}, whose values are fixed.")
     one_class = sum(group.positives in (0, group.rows) for group in inspection.groups)
     if one_class and (
-        lost := [each.short_title for each in settings.metrics if each.needs_both_classes]
+        lost := [each.short_title for each in inspection.metrics if each.needs_both_classes]
     ):
         say(f"Only one class in {counted(one_class, 'group')}: no {' or '.join(lost)} there.")
 

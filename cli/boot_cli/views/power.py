@@ -4,8 +4,8 @@ import math
 from collections.abc import Sequence
 
 from boot.power_analysis.report import Outlook, PowerReport
-from boot.report.captions import level_name, statistic_name
 from boot.report.cells import counted, items_text, number_text
+from boot.report.heading import level_name, statistic_name
 from boot.report.names import has_one_metric, score_name
 from boot_cli.output.delivery import show_grid
 from boot_cli.output.terminal import say

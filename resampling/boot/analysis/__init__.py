@@ -1,1 +1,1 @@
-"""From a study and its options to the rows of a summary."""
+"""This package leads from a study and its options to the rows of a summary. Start with `group`."""

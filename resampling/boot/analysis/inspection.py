@@ -7,22 +7,22 @@ from typing import TYPE_CHECKING, Any, Literal
 
 import numpy as np
 
-from boot.analysis.defaults import with_defaults
-from boot.analysis.estimands import EstimandBuilder
+from boot.analysis.options import with_defaults
 from boot.arrays import Flags, Floats
-from boot.design.overlap import shared_share
+from boot.design.contrasts import ContrastBuilder
+from boot.design.overlap import item_overlap
 from boot.design.sample import Sample
-from boot.design.sides import groups_of, tables_of
 from boot.design.study import Group, Study
-from boot.design.subsets import Subset
+from boot.design.subsets import Subset, groups_of, tables_of
 from boot.keywords import keywords_of
+from boot.metrics.base import Metric
+from boot.metrics.registry import metrics_of
 from boot.metrics.scorer import Scorer
 from boot.parallel.workers import Progress
 from boot.resample.jackknife import without_each_run
 from boot.results.summary import group_headers
 from boot.tables.read import read_study
 from boot_config.inspection import InspectSettings
-from boot_config.metrics import MetricSpec
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -41,7 +41,7 @@ class InspectedScore:
     """One score in one group. The arrays have an entry per run, NaN where there is no value."""
 
     name: str
-    metric: MetricSpec
+    metric: Metric
     estimate: float
     # The share of positive-negative pairs of rows that have equal scores.
     ties: float
@@ -66,15 +66,15 @@ class InspectedGroup:
         self.positives = None if self.run_positives is None else sum(self.run_positives)
         tables = tables_of(group, names)
         widest = max((each.group for each in tables.values()), key=lambda table: table.runs)
-        self.shared = shared_share(widest)
+        self.shared = item_overlap(widest)
         self.design = _overlap(widest, self.shared)
-        builder = EstimandBuilder(group, names, settings.unpaired)
+        builder = ContrastBuilder(group, names, settings.unpaired)
         # What some score does not share with the first.
         self.unpaired = {unit for name in names[1:] for unit in builder.not_shared(names[0], name)}
         self.scores = [
             _inspect_score(tables[name], name, metric, group.runs, settings.average or "pooled")
             for name in names
-            for metric in settings.metrics
+            for metric in metrics_of(settings)
         ]
 
 
@@ -84,6 +84,10 @@ class Inspection:
     # With all that was chosen from the design filled in.
     settings: InspectSettings
     groups: Sequence[InspectedGroup]
+
+    @property
+    def metrics(self) -> Sequence[Metric]:
+        return metrics_of(self.settings)
 
     def to_columns(self) -> dict[str, list[Any]]:
         """A row per group, score and run."""
@@ -167,18 +171,18 @@ def _overlap(group: Group, shared: float) -> Overlap:
 
 
 def _inspect_score(
-    table: Subset, name: str, metric: MetricSpec, runs: int, average: str
+    table: Subset, name: str, metric: Metric, runs: int, average: str
 ) -> InspectedScore:
     kept, own_runs, _ = table.with_scores([name])
     estimate = ties = math.nan
     per_run, without_run = np.full((2, runs), np.nan)
     if kept.rows:
-        scorer = Scorer.of(Sample.of(kept, [name]), [metric])
-        without_run[:] = estimate = float(scorer.observed(average)[0])
+        scorer = Scorer(Sample.of(kept, [name]), [metric], by_run=average == "runs")
+        without_run[:] = estimate = float(scorer.observed()[0])
         if kept.label is not None and kept.scores[name].ndim == 1:
             ties = _tied_pairs(kept.scores[name], kept.label)
-        per_run[own_runs] = scorer.each_run().values[0]
-        without_run[own_runs] = without_each_run(scorer, average)[0] if kept.runs > 1 else np.nan
+        per_run[own_runs] = scorer.run_values().values[0]
+        without_run[own_runs] = without_each_run(scorer)[0] if kept.runs > 1 else np.nan
     return InspectedScore(
         name, metric, estimate, ties, table.group.rows - kept.rows, per_run, without_run
     )

@@ -1,124 +1,155 @@
-"""The range of ranks that each score could hold, from simultaneous intervals for every pair.
+"""This module ranks a group's scores, with the range of ranks that each could hold.
 
-A score ranks below all that are clearly better, and above all that are clearly worse. Where no
-pair's interval errs, every true rank lies in its range.
+A score ranks below all that are clearly better, and above all that are clearly worse. "Clearly"
+means by simultaneous intervals for every pair. If none of them errs, every rank is in its range.
 """
 
 import math
-from collections.abc import Sequence
-from dataclasses import replace
-from typing import Any
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
 
 import numpy as np
 
-from boot.analysis.rows import GroupResults
+from boot.analysis.estimands import Estimand, Estimands
+from boot.analysis.options import Options
+from boot.analysis.resampling import GroupResults
+from boot.analysis.rows import rule_of
 from boot.arrays import Flags, Floats
-from boot.design.estimand import Estimand
+from boot.design.contrasts import Contrast, Selection
 from boot.intervals.distributions import normal_quantile
-from boot.intervals.methods import Method
-from boot.intervals.rule import NoIntervalError
-from boot.results.multiplicity import joint_alpha
+from boot.intervals.rule import Bounds, NoIntervalError
+from boot.methods.base import Method
+from boot.metrics.base import Metric
+from boot.results.multiplicity import max_t_alpha
 from boot.results.summary import Row
 from boot.results.verdicts import meets
 
-# Draws of both runs and items count their interplay up to three times. Others count it once.
+# Draws of both runs and items count their interaction up to three times. Others count it once.
 _MOST_OVERSTATED = math.sqrt(3)
 _VALUES_AT_ONCE = 1 << 17
 
 
-def ranked(rows: Sequence[Row], results: GroupResults, alpha: float) -> list[Row]:
-    """One group's rows with their ranks: metric by metric, best first."""
-    workload, ordered = results.workload, []
-    for metric in workload.metrics:
-        sign = 1 if workload.settings.direction(metric) == "higher" else -1
-        own = [row for row in rows if row.metric == metric.name]
-        values = {row.score: sign * row.estimate for row in own if not math.isnan(row.estimate)}
-        places = {
-            name: place for place, name in enumerate(sorted(values, key=lambda name: -values[name]))
+def ranked(
+    rows: Sequence[Row], estimands: Estimands, results: GroupResults, options: Options
+) -> list[Row]:
+    """Return one group's rows with their ranks: metric by metric, and the best first."""
+    ordered, alpha = [], options.joint_alpha / len(options.metrics)
+    unpaired = tuple({unit: None for pair in estimands.pairs for unit in pair.unpaired})
+    for metric in options.metrics:
+        sign = 1 if options.direction(metric) == "higher" else -1
+        of_metric = [row for row in rows if row.metric == metric.name]
+        merit = {
+            row.score: sign * row.estimate for row in of_metric if not math.isnan(row.estimate)
         }
-        pairs = [
-            each
-            for each in workload.pairs
-            if each.metric == metric and places.keys() >= set(each.names)
+        best_first = sorted(merit, key=lambda score: -merit[score])
+        positions = {score: position for position, score in enumerate(best_first)}
+        pairs = [pair for pair in estimands.pairs if positions.keys() >= set(pair.scores)]
+        singles = [
+            estimand
+            for estimand in estimands.reported
+            if estimand.metric is metric and estimand.contrast.scores[0] in merit
         ]
-        for method in workload.methods:
-            beats = _clear_wins(results, pairs, places, sign, method, alpha / len(workload.metrics))
-            for row in own:
-                if row.method == method.name and row.score in places:
-                    row.rank = 1 + sum(value > values[row.score] for value in values.values())
-                    row.rank_low = 1 + int(beats[:, places[row.score]].sum())
-                    row.rank_high = len(places) - int(beats[places[row.score]].sum())
-        ordered += sorted(own, key=lambda row: places.get(row.score, len(places)))
+        for method in options.methods:
+            beats = _clear_wins(metric, pairs, positions, sign, method, results, alpha)
+            for row in of_metric:
+                row.unpaired = unpaired
+                if row.method != method.name or row.score not in merit:
+                    continue
+                row.rank = 1 + sum(value > merit[row.score] for value in merit.values())
+                row.rank_low = 1 + int(beats[:, positions[row.score]].sum())
+                row.rank_high = len(merit) - int(beats[positions[row.score]].sum())
+                if row.rank == 1:
+                    row.selection_bound = _selection_bound(
+                        row.score, singles, sign, method, results, options.settings.alpha
+                    )
+        ordered += sorted(of_metric, key=lambda row: positions.get(row.score, len(positions)))
     return ordered
 
 
-def _clear_wins(
-    results: GroupResults,
-    pairs: Sequence[Estimand],
-    places: dict[str, int],
+def _selection_bound(
+    winner: str,
+    estimands: Sequence[Estimand],
     sign: int,
-    method: Method[Any],
+    method: Method,
+    results: GroupResults,
+    alpha: float,
+) -> float:
+    """Return how bad the winner may truly be, allowing for its having been picked as the best.
+
+    One-sided bounds that hold for all the scores at once hold for whichever of them wins.
+    """
+    adjusted = alpha / len(estimands)
+    if method.scheme and not method.multiplicities:
+        replicates = (sign * results.replicates(single, method)[0][0] for single in estimands)
+        adjusted = max_t_alpha(alpha, replicates, is_one_sided=True)
+    estimand = next(single for single in estimands if single.contrast.scores == (winner,))
+    with suppress(NoIntervalError):
+        return _bounds(estimand, method, results, adjusted)[sign < 0]
+    return math.nan
+
+
+def _bounds(estimand: Estimand, method: Method, results: GroupResults, alpha: float) -> Bounds:
+    estimate = results.estimate(estimand, method)
+    return rule_of(estimate, method, results.observed(estimand)).bounds(alpha)
+
+
+def _clear_wins(
+    metric: Metric,
+    pairs: Sequence[Contrast],
+    positions: dict[str, int],
+    sign: int,
+    method: Method,
+    results: GroupResults,
     alpha: float,
 ) -> Flags:
-    """`[winner, loser]`. Only the pairs that others do not settle need an interval of their own."""
-    beats = np.zeros((len(places), len(places)), bool)
+    """Return flags `[winner, loser]`. Only pairs that others do not settle need an interval."""
+    beats = np.zeros((len(positions), len(positions)), bool)
     if not pairs:
         return beats
-    alpha, could_be_clear = _screened(results, pairs, method, alpha)
-    candidates = [each for each, kept in zip(pairs, could_be_clear, strict=True) if kept]
-    for pair in sorted(
-        candidates, key=lambda each: abs(places[each.names[0]] - places[each.names[1]])
-    ):
-        first, second = (places[name] for name in pair.names)
+    alpha, could_be_clear = _screen(metric, pairs, method, results, alpha)
+    candidates = [pair for pair, is_kept in zip(pairs, could_be_clear, strict=True) if is_kept]
+    candidates.sort(key=lambda pair: abs(positions[pair.scores[0]] - positions[pair.scores[1]]))
+    for pair in candidates:
+        first, second = (positions[score] for score in pair.scores)
         winner, loser = sorted((first, second))
-        if beats[winner, loser] or (beats[winner] & beats[:, loser]).any():
-            # What beats a score also beats all that this one beats.
+        if (beats[winner] & beats[:, loser]).any():
+            # What beats a score also beats all that this score beats.
             beats[winner, loser] = True
             continue
-        try:
-            ends = results.of(pair, method).rule().ends(alpha)
-        except NoIntervalError:
-            continue
-        beats[winner, loser] = meets(
-            "higher" if sign * (second - first) > 0 else "lower", *ends, None
-        )
+        with suppress(NoIntervalError):
+            verdict = "higher" if sign * (second - first) > 0 else "lower"
+            low, high = _bounds(Estimand(metric, pair), method, results, alpha)
+            beats[winner, loser] = meets(verdict, low, high, None)
     return beats
 
 
-def _screened(
-    results: GroupResults, pairs: Sequence[Estimand], method: Method[Any], alpha: float
+def _screen(
+    metric: Metric, pairs: Sequence[Contrast], method: Method, results: GroupResults, alpha: float
 ) -> tuple[float, Flags]:
-    """Each pair's alpha, and which pairs differ by enough that their interval might leave out 0."""
-    scheme = method.scheme
-    if scheme is None or scheme.is_enumerated:
+    """Return each pair's alpha, and flag the pairs whose interval might leave out 0."""
+    if method.scheme is None or method.multiplicities:
         return alpha / len(pairs), np.ones(len(pairs), bool)
-    # Far fewer sides than pairs have to be gathered.
-    lines: dict[tuple[tuple[int, str], ...], int] = {}
-    sides: list[Floats] = []
+    # There are far fewer sides than pairs, so each side's replicates are gathered once.
+    numbers: dict[tuple[str, Selection], int] = {}
+    sides = [
+        numbers.setdefault(side, len(numbers))
+        for pair in pairs
+        for side in zip(pair.scores, pair.selections, strict=True)
+    ]
+    singles = [Estimand(metric, Contrast((score,), (selection,))) for score, selection in numbers]
+    found = [results.replicates(single, method)[0][0] for single in singles]
+    count = max(*map(len, found), 1)
+    values = np.array([side if len(side) else np.full(count, np.nan) for side in found])
+    firsts, seconds, ratios = sides[::2], sides[1::2], []
 
-    def line_of(pair: Estimand, side: int) -> int:
-        key = tuple(term[:2] for term in pair.terms if term.side == side)
-        if key not in lines:
-            terms = tuple(term._replace(side=0) for term in pair.terms if term.side == side)
-            alone = replace(pair, names=pair.names[side : side + 1], terms=terms)
-            lines[key] = len(sides)
-            values = results.replicates(alone, scheme).values
-            sides.append(values if len(values) else np.full(count, np.nan))
-        return lines[key]
+    def differences() -> Iterator[Floats]:
+        step = max(_VALUES_AT_ONCE // count, 1)
+        for start in range(0, len(pairs), step):
+            some = values[firsts[start : start + step]] - values[seconds[start : start + step]]
+            with np.errstate(all="ignore"):
+                ratios.append(np.abs(some.mean(axis=1)) / some.std(axis=1))
+            yield some
 
-    count = results.workload.settings.resamples
-    firsts, seconds = np.array([(line_of(pair, 0), line_of(pair, 1)) for pair in pairs]).T
-    values, ratios = np.array(sides), []
-
-    def differences(part: slice) -> Floats:
-        some: Floats = values[firsts[part]] - values[seconds[part]]
-        with np.errstate(all="ignore"):
-            ratios.append(np.abs(some.mean(axis=1)) / some.std(axis=1))
-        return some
-
-    step = max(_VALUES_AT_ONCE // count, 1)
-    own = joint_alpha(
-        alpha, (differences(slice(at, at + step)) for at in range(0, len(pairs), step))
-    )
+    alpha = max_t_alpha(alpha, differences())
     # The others are too close even for a normal interval on the least variance that could be meant.
-    return own, ~(np.concatenate(ratios) < -normal_quantile(own / 2) / _MOST_OVERSTATED)
+    return alpha, ~(np.concatenate(ratios) < -normal_quantile(alpha / 2) / _MOST_OVERSTATED)

@@ -3,18 +3,21 @@
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
+from functools import partial
 
 import numpy as np
 
-from boot.analysis.batches import work_through
-from boot.analysis.rows import GroupResults
-from boot.analysis.workload import workloads_of
+from boot.analysis.estimands import estimands_of
+from boot.analysis.options import Options, options_for
+from boot.analysis.resampling import cost_of, resample
+from boot.analysis.rows import rule_of
 from boot.arrays import Flags, Floats
-from boot.design.sides import groups_of, tables_of
+from boot.design.sample import Sample
 from boot.design.study import Group, Study
-from boot.design.subsets import Subset
+from boot.design.subsets import Subset, groups_of, tables_of
 from boot.intervals.rule import NoIntervalError
-from boot.parallel.workers import HERE, Progress, Workers
+from boot.metrics.inputs import positive_scores
+from boot.parallel.workers import SERIAL, Progress, Workers
 from boot.results.summary import Summary
 from boot_config.analysis import CiSettings
 from boot_config.errors import InputError
@@ -48,7 +51,7 @@ class Panel:
 
 
 def roc_panels(
-    study: Study, summary: Summary, workers: Workers = HERE, progress: Progress | None = None
+    study: Study, summary: Summary, workers: Workers = SERIAL, progress: Progress | None = None
 ) -> list[Panel]:
     """The curves behind a summary: from the same rows, with the same weights and averaging."""
     deciding = [rows[0] for rows in summary.comparisons]
@@ -68,10 +71,11 @@ def roc_panels(
     distinct = list(dict.fromkeys(table for _, own in layout for table in own.values()))
     roles = replace(study.roles, scores=(_SCORE,), macro=None)
     settings = _band_settings(summary.settings)
-    workloads = (
-        replace(each, is_shown=False) for each in workloads_of(Study(roles, distinct, {}), settings)
+    options = options_for(Study(roles, distinct, {}), settings)
+    seconds = sum(cost_of(table, 1, options).seconds for table in distinct)
+    bands = workers.reporting(progress, seconds).map_jobs(
+        partial(_band, options), distinct, lambda table: cost_of(table, 1, options)
     )
-    bands = work_through(workloads, _band, workers, progress, is_lazy=False)
     curves = {
         table: (*roc_curve(table, _SCORE, settings.average), *band)
         for table, band in zip(distinct, bands, strict=True)
@@ -82,15 +86,16 @@ def roc_panels(
     ]
 
 
-def _band(results: GroupResults) -> Floats:
-    """`[low or high, rate]`"""
-    workload = results.workload
-    ends = np.full((2, len(workload.estimands)), np.nan)
-    for place, estimand in enumerate(workload.estimands):
+def _band(options: Options, table: Group, workers: Workers) -> Floats:
+    """Return the bounds of `tpr@F` at each of the rates, as `[low or high, rate]`."""
+    estimands, (method,) = estimands_of(table, options), options.methods
+    results = resample(estimands.selections, options, workers)
+    bounds = np.full((2, len(estimands.reported)), np.nan)
+    for number, estimand in enumerate(estimands.reported):
         with suppress(NoIntervalError):
-            rule = results.of(estimand, workload.methods[0]).rule()
-            ends[:, place] = rule.ends(workload.settings.alpha)
-    return ends
+            rule = rule_of(results.estimate(estimand, method), method, results.observed(estimand))
+            bounds[:, number] = rule.bounds(options.settings.alpha)
+    return bounds
 
 
 def _tables(
@@ -103,9 +108,11 @@ def _tables(
             "on such scores, or do without the curve."
         )
     tables = {name: each.group for name, each in tables_of(group, names).items()}
-    # Of a score for each class, the positive's is the last.
-    columns = {name: np.atleast_2d(table.scores[name].T)[-1] for name, table in tables.items()}
-    alone = {name: replace(tables[name], scores={_SCORE: columns[name]}) for name in names}
+    columns = {name: positive_scores(Sample(table), name) for name, table in tables.items()}
+    alone = {
+        name: replace(tables[name], scores={_SCORE: columns[name]}, unused_columns=None)
+        for name in names
+    }
     for scores in selections:
         own = [alone[name] for name in scores]
         if is_paired and tables[scores[0]] is tables[scores[1]]:
@@ -123,8 +130,7 @@ def roc_curve(group: Group, score: str, average: str | None) -> tuple[Floats, Fl
     The area under them is the AUC. With ``average="runs"`` the curve is the mean height of each
     run's own curve, without the runs that have one class. Over tasks it is the mean of theirs.
     """
-    whole = Subset.whole(group)
-    tasks = [whole] if group.task is None else whole.split(group.task, len(group.task_names))
+    tasks = Subset.whole(group).by_task()
     by_task = [list(_curves(task.group, score, average)) for task in tasks]
     if not all(by_task):
         return np.empty(0), np.empty(0)

@@ -1,182 +1,202 @@
-"""From the outcomes of one group's tasks to its rows of the summary."""
+"""This module turns an estimate into a row of the summary: its interval, verdict and notes."""
 
+import math
 from collections import defaultdict
-from collections.abc import Sequence
-from typing import Any, NamedTuple
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from boot.analysis.observation import Observation
-from boot.analysis.tasks import Outcome, Task, observation_of
-from boot.analysis.workload import Workload
-from boot.arrays import Floats
-from boot.design.estimand import Estimand
+from boot.analysis.estimands import Estimand
+from boot.analysis.options import Options
+from boot.analysis.resampling import GroupResults, Observed, mean_over_tasks, total_sizes
+from boot.design.study import Group
 from boot.intervals.crossed_t import CrossedT
-from boot.intervals.methods import Method
-from boot.intervals.rule import NoIntervalError, Replicates, Rule
-from boot.resample.enumeration import enumerate_runs
-from boot.resample.schemes import Scheme
-from boot.results.multiplicity import joint_alpha
+from boot.intervals.rule import Estimate, NoIntervalError, Rule, combine
+from boot.methods.base import Method
+from boot.metrics.base import UNLIMITED
+from boot.results.multiplicity import max_t_alpha
 from boot.results.summary import Row
 from boot.results.verdicts import could_change, margin_p_value, verdict_of
-from boot_config.analysis import CiSettings
 
-# The alpha of an interval that is little more than its centre.
+# This is the alpha of an interval that is little more than its centre.
 _NARROW = 0.99
 
 
-class MethodResult(NamedTuple):
-    """What one method found for one estimand, before a level is chosen."""
-
-    estimand: Estimand
-    method: Method[Any]
-    observation: Observation
-    replicates: Replicates
-
-    def rule(self) -> Rule:
-        """Raises `NoIntervalError` where there is none."""
-        prepared = self.observation.prepared[self.method.name]
-        if isinstance(prepared, NoIntervalError):
-            raise prepared
-        return self.method.rule(prepared, self.replicates)
-
-
-class GroupResults:
-    """The outcomes of one group's tasks, by what they are of."""
-
-    def __init__(
-        self, workload: Workload, tasks: Sequence[Task], outcomes: Sequence[Outcome]
-    ) -> None:
-        self.workload = workload
-        self.observations: dict[Estimand, Observation] = {}
-        self._pieces: dict[tuple[int, Scheme], list[Floats]] = defaultdict(list)
-        for task, outcome in zip(tasks, outcomes, strict=True):
-            for number, observation in zip(task.estimands, outcome.observations, strict=True):
-                self.observations[workload.estimands[number]] = observation
-            for (sample, scheme, _), values in zip(task.resamplings, outcome.values, strict=True):
-                self._pieces[sample, scheme].append(values)
-
-    def replicates(self, estimand: Estimand, scheme: Scheme | None) -> Replicates:
-        workload = self.workload
-        runs = min(workload.selections[term.sample].runs for term in estimand.terms)
-        if scheme is None or not runs:
-            return Replicates(np.empty(0), [])
-        count, terms = scheme.resamples(runs, workload.settings.resamples), []
-        for term in estimand.terms:
-            column = workload.column(estimand, term)
-            pieces = [values[:, column] for values in self._pieces[term.sample, scheme]]
-            whole = np.concatenate(pieces, axis=1) if pieces[1:] else pieces[0]
-            terms.append(whole[:, :count])
-        multiplicities = enumerate_runs(runs).multiplicities if scheme.is_enumerated else None
-        return Replicates(estimand.combine([ways[0] for ways in terms]), terms, multiplicities)
-
-    def of(self, estimand: Estimand, method: Method[Any]) -> MethodResult:
-        if estimand not in self.observations:
-            samples = {term.sample for term in estimand.terms}
-            scorers = {
-                sample: self.workload.scorer(sample, None)
-                for sample in samples
-                if self.workload.selections[sample].runs
-            }
-            self.observations[estimand] = observation_of(self.workload, estimand, scorers)
-        return MethodResult(
-            estimand, method, self.observations[estimand], self.replicates(estimand, method.scheme)
-        )
-
-
-def rows_of(
-    results: GroupResults, alpha: float, *, is_joint: bool, keep_replicates: bool
-) -> list[Row]:
-    """With `is_joint`, each method's intervals hold together with chance 1 − `alpha`."""
-    workload, rows = results.workload, []
-    alphas = {
-        method.name: joint_alphas(results, workload.estimands, method, alpha) if is_joint else {}
-        for method in workload.methods
-    }
-    for estimand, dropped in zip(workload.estimands, workload.dropped_rows, strict=True):
-        for method in workload.methods:
-            result = results.of(estimand, method)
-            rows.append(row := _described(result, workload, dropped))
-            _add_interval(row, result, workload.settings, alphas[method.name].get(estimand, alpha))
-            if keep_replicates:
-                row.replicates, _, multiplicities = result.replicates
-                if multiplicities is not None:
-                    row.probabilities = multiplicities / multiplicities.sum()
-    return rows
-
-
-def joint_alphas(
-    results: GroupResults, estimands: Sequence[Estimand], method: Method[Any], alpha: float
-) -> dict[Estimand, float]:
-    """Estimands that share draws pool their parts of `alpha`, and spend them by max-t."""
-    if method.scheme is None or method.scheme.is_enumerated:
-        return dict.fromkeys(estimands, alpha / len(estimands))
-    sharing = defaultdict(list)
-    for each in estimands:
-        # Unpaired sides draw alike in every pair that they are part of.
-        sharing[None if each.unpaired else each.terms[0].sample].append(each)
-    alphas: dict[Estimand, float] = {}
-    for own in sharing.values():
-        values = (results.replicates(each, method.scheme).values for each in own)
-        alphas |= dict.fromkeys(own, joint_alpha(alpha * len(own) / len(estimands), values))
+def alphas_of(
+    estimands: Sequence[Estimand], method: Method, results: GroupResults, options: Options
+) -> list[float]:
+    """Return each estimand's alpha. Under --simultaneous, those that share draws use max-t."""
+    if not options.settings.simultaneous:
+        return [options.settings.alpha] * len(estimands)
+    share = options.joint_alpha / len(estimands)
+    alphas = [share] * len(estimands)
+    if method.scheme is None or method.multiplicities:
+        return alphas
+    sharing_draws = defaultdict(list)
+    for number, (_, contrast, _, _) in enumerate(estimands):
+        # An unpaired score draws alike in every pair that it is part of.
+        sharing_draws[None if contrast.unpaired else contrast.selections[0]].append(number)
+    for numbers in sharing_draws.values():
+        sides = (results.replicates(estimands[number], method) for number in numbers)
+        replicates = (combine([values[0] for values in pair]) for pair in sides)
+        alpha = max_t_alpha(options.joint_alpha * len(numbers) / len(estimands), replicates)
+        for number in numbers:
+            alphas[number] = alpha
     return alphas
 
 
-def _described(result: MethodResult, workload: Workload, dropped: int) -> Row:
-    estimand, method, observation, (values, _, _) = result
-    settings, sizes = workload.settings, observation.sizes
-    has_runs = any(workload.selections[term.sample].runs > 1 for term in estimand.terms)
+def rule_of(estimate: Estimate, method: Method, sides: Sequence[Sequence[Observed]]) -> Rule:
+    """Return the method's interval rule, or raise `NoIntervalError` with the reason."""
+    if not all(sides):
+        raise NoIntervalError("no rows are left")
+    if not math.isnan(estimate.value):
+        return method.rule(estimate)
+    if not all(task.has_weight for side in sides for task in side):
+        raise NoIntervalError("all weights are 0")
+    if estimate.sizes.usable_runs == 0 and estimate.sizes.runs > 1:
+        raise NoIntervalError(f"each run has {estimate.metric.undefined_with}")
+    raise NoIntervalError(f"the rows have {estimate.metric.undefined_with}")
+
+
+def result_row(
+    group: Group,
+    estimand: Estimand,
+    method: Method,
+    results: GroupResults,
+    options: Options,
+    alpha: float,
+) -> Row:
+    settings, scores = options.settings, estimand.contrast.scores
+    estimate, sides = results.estimate(estimand, method), results.observed(estimand)
+    sizes, replicates = estimate.sizes, estimate.replicates
+    tasks = [task for side in sides for task in side]
+    has_runs = any(task.sizes.runs > 1 for task in tasks)
     row = Row(
-        group=workload.key,
-        score=estimand.names[0],
+        group=tuple(group.key.values()),
+        score=scores[0],
         metric=estimand.metric.name,
         method=method.name,
         interval=method.interval,
-        estimate=observation.estimate,
+        estimate=estimate.value,
         level=settings.level,
         runs=sizes.runs,
         items=sizes.items,
         rows=sizes.rows,
         positives=sizes.positives,
-        resamples=len(values),
-        undefined=int(np.count_nonzero(np.isnan(values))),
+        resamples=len(replicates),
+        undefined=int(np.count_nonzero(np.isnan(replicates))),
         seed=settings.seed,
-        notes=list(observation.notes),
+        notes=list(_notes(estimand, estimate, sides, settings.average == "runs")),
         average="runs" if has_runs and settings.average == "runs" else "pooled",
+        clusters=None if group.member is None else sizes.item_units,
+        lacking_rows=estimand.lacking_rows,
+        unpaired=estimate.unpaired,
+        shares_items=any(task.shares_items for task in tasks),
     )
-    if dropped:
-        row.notes.insert(0, f"{dropped} row{'s' * (dropped > 1)} with a missing score dropped")
-    if len(estimand.names) == 2:
-        row.against = estimand.names[1]
-        row.score_estimate, row.against_estimate = observation.side_estimates
+    if len(scores) == 2:
+        row.against = scores[1]
+        row.score_estimate, row.against_estimate = estimate.side_values
     if settings.against is not None:
         row.reference = settings.against
-    for field, cutoff in zip(("cutoff", "against_cutoff"), observation.cutoffs, strict=False):
-        if cutoff is not None:
-            setattr(row, field, cutoff)
+    for name, side in zip(("cutoff", "against_cutoff"), sides, strict=False):
+        if len(side) == 1 and side[0].cutoff is not None:
+            setattr(row, name, side[0].cutoff)
+    if options.keep_replicates:
+        row.replicates = replicates
+        if method.multiplicities and sizes.runs:
+            multiplicities = method.multiplicities(sizes.runs)
+            row.probabilities = multiplicities / multiplicities.sum()
+    try:
+        _add_interval(row, rule_of(estimate, method, sides), estimand, options, alpha)
+    except NoIntervalError as reason:
+        row.notes.insert(0, f"There is no interval: {str(reason).format(method=method.name)}.")
     return row
 
 
-def _add_interval(row: Row, result: MethodResult, settings: CiSettings, alpha: float) -> None:
-    try:
-        rule = result.rule()
-    except NoIntervalError as reason:
-        row.notes.insert(0, f"no interval: {reason}")
+def _add_interval(row: Row, rule: Rule, estimand: Estimand, options: Options, alpha: float) -> None:
+    interval = rule.interval(alpha)
+    row.low, row.high = interval.bounds
+    row.se, row.df, row.mc_error = rule.se, interval.df, max(interval.mc_errors)
+    row.adjustments = ", ".join(interval.adjustments)
+    row.notes += interval.notes
+    if isinstance(rule, CrossedT):
+        row.record = rule.record
+        if rule.record.is_binomial:
+            row.interval = "exact"
+        if estimand.metric.name == "mean" and row.record.side_limits != UNLIMITED:
+            row.range = ",".join(f"{limit:g}" for limit in row.record.side_limits)
+    if (hypothesis := options.settings.hypothesis) is None:
         return
-    (row.low, row.high), mc_errors, notes = rule.interval(alpha)
-    row.se = rule.se
-    row.rule = rule if isinstance(rule, CrossedT) else None
-    row.mc_error = max(mc_errors)
-    row.notes += ["the two scores are identical"] * result.observation.is_identical
-    row.notes += notes
-    if hypothesis := settings.hypothesis:
-        hypothesis = hypothesis._replace(better=settings.direction(result.estimand.metric))
-        low, high = row.low - hypothesis.reference, row.high - hypothesis.reference
-        row.p = rule.p_value(hypothesis.reference)
-        row.verdict = verdict_of(low, high, hypothesis.margin, hypothesis.better)
-        if hypothesis.margin and row.low < row.high:
-            row.p_margin = margin_p_value(
-                rule.p_value, sum(rule.ends(_NARROW)) / 2, row.verdict, hypothesis
+    hypothesis = hypothesis._replace(better=options.direction(estimand.metric))
+    low, high = row.low - hypothesis.reference, row.high - hypothesis.reference
+    row.p = rule.p_value(hypothesis.reference)
+    row.verdict = verdict_of(low, high, hypothesis.margin, hypothesis.better)
+    if hypothesis.margin and row.low < row.high:
+        centre = sum(rule.bounds(_NARROW)) / 2
+        row.p_margin = margin_p_value(rule.p_value, centre, row.verdict, hypothesis)
+    if could_change(low, high, interval.mc_errors, hypothesis):
+        more = 10 * options.settings.resamples
+        row.notes.append(f"This result is borderline. Run it again with --resamples {more}.")
+
+
+def _notes(
+    estimand: Estimand, estimate: Estimate, sides: Sequence[Sequence[Observed]], by_run: bool
+) -> Iterator[str]:
+    """Yield what a reader should know about the observed data."""
+    metric, scores = estimand.metric, estimand.contrast.scores
+    if dropped := estimand.dropped_rows:
+        rows = "1 row was" if dropped == 1 else f"{dropped:,} rows were"
+        yield f"{rows} left out for a missing score."
+    if not all(sides):
+        return
+    all_sizes = [task.sizes for side in sides for task in side]
+    worst = max(all_sizes, key=lambda sizes: sizes.runs - sizes.usable_runs)
+    if by_run and worst.usable_runs < worst.runs > 1:
+        yield (
+            f"The mean over runs leaves out {worst.runs - worst.usable_runs} of {worst.runs} runs, "
+            f"which have {metric.undefined_with}."
+        )
+    if estimate.unpaired:
+        # The row's counts are those of both sides together.
+        first, second = map(total_sizes, sides)
+        if "runs" in estimate.unpaired and max(first.runs, second.runs) > 1:
+            yield f"{scores[0]} has {first.runs:,} of the runs, and {scores[1]} {second.runs:,}."
+        if min(first.items, second.items) < estimate.sizes.items and first.rows > first.runs:
+            yield (
+                f"{scores[0]} is scored on {first.items:,} of the items, and {scores[1]} on "
+                f"{second.items:,}."
             )
-        if could_change(low, high, mc_errors, hypothesis):
-            row.notes.append("another seed could change the verdict: raise --resamples")
+    if len(scores) == 2:
+        yield from _notes_on_a_pair(estimand, estimate, sides, by_run)
+    for score, value, side in zip(scores, estimate.side_values, sides, strict=True):
+        if metric.has_placements and value < 0.5 and _is_clearly_not_chance(value, side):
+            yield (
+                f"The AUC of {score} is clearly under 0.5. If a lower score means positive, add "
+                f"--flip {score}."
+            )
+
+
+def _notes_on_a_pair(
+    estimand: Estimand, estimate: Estimate, sides: Sequence[Sequence[Observed]], by_run: bool
+) -> Iterator[str]:
+    first, second = (mean_over_tasks([task.value_otherwise for task in side]) for side in sides)
+    if estimate.sizes.usable_runs > 1 and estimate.value * combine([first, second]) < 0:
+        other_way = "With all runs' rows pooled" if by_run else "Averaged over runs"
+        yield (
+            f"{other_way}, the difference has the opposite sign ({first - second:+.2g}). The runs "
+            "may differ in their size or in the scale of their scores: see --average."
+        )
+    if estimate.value == 0 and not estimate.unpaired:
+        (one, other), (selection, _), _ = estimand.contrast
+        tables = [task.group.scores for task in selection.tasks]
+        if all(np.array_equal(table[one], table[other], equal_nan=True) for table in tables):
+            yield "The two scores are identical."
+
+
+def _is_clearly_not_chance(auc: float, tasks: Sequence[Observed]) -> bool:
+    """Compare with three standard errors of the Mann–Whitney statistic of one run."""
+    sizes = total_sizes(tasks)
+    if not sizes.positives:
+        return False
+    share = sizes.positives / sizes.rows
+    return (0.5 - auc) ** 2 > 9 / (12 * sizes.item_units * share * (1 - share))

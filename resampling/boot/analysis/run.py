@@ -1,33 +1,23 @@
-"""Analyse a study: gather each group's rows, and adjust them over all groups."""
+"""This module analyses a whole study: it gathers each group's rows, and adjusts them across groups."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from contextlib import nullcontext
+from dataclasses import replace
 from functools import partial
-from typing import NamedTuple
 
-from boot.analysis.batches import work_through
-from boot.analysis.defaults import analysis_settings
-from boot.analysis.function_workers import function_workers
-from boot.analysis.ranks import ranked
-from boot.analysis.rows import GroupResults, rows_of
-from boot.analysis.workload import workloads_of
-from boot.design.overlap import shares_items
-from boot.design.sides import groups_of
-from boot.design.study import Study
-from boot.parallel.choose import open_workers
-from boot.parallel.machine import available_cores
-from boot.parallel.workers import Progress, Workers
+from boot.analysis.blocks import time_blocks
+from boot.analysis.estimands import estimands_of, refuse_too_many_values
+from boot.analysis.group import analyse_group
+from boot.analysis.options import Options, options_for
+from boot.analysis.resampling import cost_of
+from boot.design.study import Group, Study
+from boot.design.subsets import groups_of, with_clusters
+from boot.parallel.workers import Cost, Progress, Workers, open_workers
 from boot.results.multiplicity import holm
 from boot.results.summary import Row, Summary
+from boot_config import defaults
 from boot_config.analysis import CiSettings
-
-
-class _Findings(NamedTuple):
-    """Of one group."""
-
-    rows: list[Row]
-    unpaired: set[str]
-    shares_items: bool
+from boot_config.errors import InputError
 
 
 def analyse(
@@ -38,59 +28,108 @@ def analyse(
     progress: Progress | None = None,
     keep_replicates: bool = False,
 ) -> Summary:
-    """A row for each group, comparison, metric and method."""
-    settings = analysis_settings(study, settings)
-    is_joint, share = settings.simultaneous, settings.alpha
-    if is_joint or settings.ranks_scores:
-        share /= max(sum(1 for _ in groups_of(study)), 1)
+    """Return a row for each group, score or pair, metric and method.
+
+    Without `workers`, it opens those that the settings ask for.
+    """
+    options = options_for(study, settings, keep_replicates=keep_replicates)
+    groups: Iterable[Group] = (replace(group, unused_columns=None) for group in groups_of(study))
+    seconds = None
+    if isinstance(study.groups, Sequence):
+        groups = list(groups)
+        seconds = sum(_cost(options, group).seconds for group in groups) if progress else None
     rows: list[Row] = []
-    unpaired: set[str] = set(settings.unpaired)
-    is_shared = False
     opened = nullcontext(workers) if workers else open_workers(settings.threads, settings.cluster)
-    if settings.cluster is None and any(metric.function for metric in settings.metrics):
-        opened = function_workers(settings.threads or available_cores())
     with opened as pool:
-        for findings in work_through(
-            workloads_of(study, settings, keep_replicates=keep_replicates),
-            partial(_findings, share, keep_replicates),
-            pool,
-            progress,
-            is_lazy=not isinstance(study.groups, Sequence),
+        for of_group in pool.reporting(progress, seconds).map_jobs(
+            partial(_analyse, options), groups, partial(_cost, options)
         ):
-            rows += findings.rows
-            unpaired |= findings.unpaired
-            is_shared |= findings.shares_items
-    for row in rows if study.roles.flipped else ():
+            rows += of_group
+            if keep_replicates:
+                refuse_too_many_values(len(rows) * settings.resamples, options)
+    if progress and seconds:
+        progress(seconds, seconds)
+    for row in rows:
         # Flipped scores were negated as they were read.
-        row.cutoff *= -1 if row.score in study.roles.flipped else 1
-        row.against_cutoff *= -1 if row.against in study.roles.flipped else 1
-    for method in settings.method if settings.hypothesis else ():
-        _adjust([row for row in rows if row.method == method], is_joint)
-    found = tuple(unit for unit in ("runs", "items", "rows") if unit in unpaired)
-    average = "runs" if any(row.average == "runs" for row in rows) else "pooled"
-    settings = settings.model_copy(update={"unpaired": found, "average": average})
-    return Summary(settings, study.roles, rows, tuple(study.notes), is_shared)
+        if row.score in study.roles.flipped:
+            row.cutoff = -row.cutoff
+        if row.against in study.roles.flipped:
+            row.against_cutoff = -row.against_cutoff
+    if settings.hypothesis:
+        for method in options.methods:
+            _adjust_p_values([row for row in rows if row.method == method.name], settings)
+    return _summary(study, options.settings, rows)
 
 
-def _findings(share: float, keep_replicates: bool, results: GroupResults) -> _Findings:
-    """`share` is the group's part of alpha, for what is to hold together."""
-    workload, settings = results.workload, results.workload.settings
-    is_joint = settings.simultaneous
-    rows = rows_of(
-        results,
-        share if is_joint else settings.alpha,
-        is_joint=is_joint,
-        keep_replicates=keep_replicates,
-    )
-    return _Findings(
-        ranked(rows, results, share) if settings.ranks_scores else rows,
-        {unit for each in (*workload.estimands, *workload.pairs) for unit in each.unpaired},
-        any(shares_items(each.group) for each in workload.selections),
-    )
+def check_study(study: Study, settings: CiSettings) -> None:
+    """Raise the `InputError` that would stop the analysis before its resampling, if any."""
+    options = options_for(study, settings)
+    for group in groups_of(study):
+        estimands_of(_with_named_clusters(group), options)
 
 
-def _adjust(rows: Sequence[Row], is_joint: bool) -> None:
+def _analyse(options: Options, group: Group, workers: Workers) -> list[Row]:
+    """Analyse a group, with its items drawn in their clusters or in blocks of time."""
+    group = _with_named_clusters(group)
+    in_blocks, notes = time_blocks(group, options)
+    if in_blocks is None:
+        rows = analyse_group(group, options, workers)
+    elif options.settings.time:
+        rows = analyse_group(in_blocks, options, workers)
+    else:
+        rows = _with_blocks_unasked(group, in_blocks, options, workers)
+    for row in rows:
+        row.notes += notes
+    return rows
+
+
+def _with_named_clusters(group: Group) -> Group:
+    if group.cluster is None:
+        return group
+    if group.rows == group.runs:
+        raise InputError(
+            f"--cluster-by draws items together, but each run of {group.name} has only one row. To "
+            "take the clusters as the runs, name their column with --run, and add --keep-repeats."
+        )
+    return with_clusters(group, group.cluster)
+
+
+def _with_blocks_unasked(
+    group: Group, in_blocks: Group, options: Options, workers: Workers
+) -> list[Row]:
+    """The study's own methods keep their registered numbers, so they get a note instead."""
+    by_method = {}
+    for method in options.methods:
+        is_registered = method.name in defaults.STUDY_METHODS
+        alone = replace(options, methods=[method])
+        by_method[method] = analyse_group(group if is_registered else in_blocks, alone, workers)
+        if is_registered and method.units != ("run",):
+            for row in by_method[method]:
+                row.notes.append(
+                    "Rows that are close in time are alike, so this interval is too narrow. "
+                    "To allow for that, name the column of times with --time."
+                )
+    return [row for rows in zip(*by_method.values(), strict=True) for row in rows]
+
+
+def _cost(options: Options, group: Group) -> Cost:
+    return cost_of(group, len(group.scores), options)
+
+
+def _adjust_p_values(rows: Sequence[Row], settings: CiSettings) -> None:
     for row, adjusted in zip(rows, holm([row.p for row in rows]).tolist(), strict=True):
         row.p_holm = adjusted
-        if is_joint and len(rows) > 1:
-            row.notes.append(f"the intervals are simultaneous over {len(rows)} comparisons")
+        if settings.simultaneous and len(rows) > 1:
+            row.notes.append(f"The intervals of all {len(rows):,} comparisons hold together.")
+
+
+def _summary(study: Study, settings: CiSettings, rows: Sequence[Row]) -> Summary:
+    """The summary's settings say what was found to be unpaired, and whether runs were averaged."""
+    unpaired = {*settings.unpaired, *(unit for row in rows for unit in row.unpaired)}
+    found = {
+        "unpaired": tuple(unit for unit in ("runs", "items", "rows") if unit in unpaired),
+        "average": "runs" if any(row.average == "runs" for row in rows) else "pooled",
+    }
+    shares_items = any(row.shares_items for row in rows)
+    settings = settings.model_copy(update=found)
+    return Summary(settings, study.roles, rows, tuple(study.notes), shares_items)

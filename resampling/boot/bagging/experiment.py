@@ -2,15 +2,13 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from itertools import count
 
 import numpy as np
 
 from boot.arrays import Codes, Flags, Floats
 from boot.bagging.ensemble import Bagging, Ensemble, Learner
 from boot.bagging.problem import Features, Problem
-from boot.parallel.choose import open_workers
-from boot.parallel.workers import Batch, Progress
+from boot.parallel.workers import Cost, Progress, open_workers
 from boot_config.bagging import DEEP_DEPTH, BaggingSettings
 
 # Where sizes are keys, this one is the single tree on all the training points.
@@ -87,16 +85,10 @@ class Experiment:
     def run(self, progress: Progress | None = None) -> Sequence[SplitOutcome]:
         cells = self.problem.split(0).train.features.size
         threads = self.settings.threads if cells >= _CELLS_FOR_THREADS else 1
-        done = count(1)
-
-        def report(_: int) -> None:
-            if progress:
-                progress(next(done), self.settings.set_count)
-
+        sets = self.settings.set_count
+        # Each training set counts as a second, which only sets the scale of the progress.
         with open_workers(threads) as workers:
-            batch = Batch(Experiment.trial, self, range(self.settings.set_count))
-            ((_, trials),) = workers.run([batch], report)
-        return trials
+            return list(workers.reporting(progress, sets).map(self.trial, range(sets), Cost(sets)))
 
     def trial(self, number: int) -> SplitOutcome:
         split = self.problem.split(number)

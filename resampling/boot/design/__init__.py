@@ -1,1 +1,1 @@
-"""How the data were made: groups of rows, and the runs and items that they share."""
+"""This package describes how the data were made: groups of rows, and the units that they share."""

@@ -1,4 +1,4 @@
-"""A study as the statistics see it: groups of rows, as plain arrays."""
+"""These types hold a study as the statistics see it: groups of rows, as plain arrays."""
 
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
@@ -55,6 +55,10 @@ class Group:
     task_names: Sequence[str] = ()
     # Under --cluster-by: each row's cluster, numbered as items are.
     cluster: Codes | None = None
+    # Once clusters or blocks of time have taken the place of the items: each row's item as read.
+    member: Codes | None = None
+    # How many independent items one of those blocks is worth.
+    independent_per_item: float = 1.0
     # Where there is a time: the rank of each row's time, from 0 without gaps. Ties share a rank.
     time: Codes | None = None
     # (Role, score) -> a further column that a metric reads, such as ("denominator", "new"). The
@@ -73,6 +77,11 @@ class Group:
     @cached_property
     def rows(self) -> int:
         return len(self.run)
+
+    @property
+    def is_multilabel(self) -> bool:
+        """Whether `target` has a 0 or a 1 for each row and each of the `classes`."""
+        return self.target is not None and self.target.ndim > 1
 
     @property
     def name(self) -> str:
@@ -99,6 +108,8 @@ class Roles:
     macro: str | None = None
     # The scores that were negated, since lower means positive.
     flipped: tuple[str, ...] = ()
+    # The columns without a role.
+    unused: tuple[str, ...] = ()
     cluster_by: tuple[str, ...] = ()
     # The column that --time names, or the column of timestamps that was found.
     time: str | None = None

@@ -1,1 +1,1 @@
-"""From resampled values, and what a method needs of the observed rows, to an interval."""
+"""An interval rule turns an estimate and its resampled values into bounds and a p-value."""

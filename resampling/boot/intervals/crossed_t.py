@@ -1,119 +1,136 @@
-"""crossed-t: a t interval on the run and item variances that the crossed draws reveal.
-
-A sample that happens to lack the rare bad item or run looks both too good and too steady. The
-corrections answer that. docs/crossed-t.md states the method, and docs/coverage.md what it achieves.
-"""
+"""The crossed-t rule is a t interval on the run and item variances, followed by its adjustments."""
 
 import math
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
-from typing import Self
 
-from boot.intervals.components import FEW_ITEMS, Growth, Variance
-from boot.intervals.corrections.base import Correction, Reach
-from boot.intervals.crossed_inputs import CrossedInputs
-from boot.intervals.distributions import t_cdf
-from boot.intervals.inversion import alpha_at
-from boot.intervals.rule import Ends, Interval, Replicates, clipped
-from boot.intervals.variance_split import MonteCarloNoise, split_variance
+from boot.intervals.adjustments import ADJUSTMENTS
+from boot.intervals.distributions import normal_cdf, normal_quantile, t_cdf
+from boot.intervals.record import Record
+from boot.intervals.rule import NO_WIDTH, Bounds, Interval, clipped
+from boot.intervals.variance import Variance
+
+# Student's quantiles are reliable down to here, with any degrees of freedom.
+_SMALLEST_P = 1e-100
+_TOLERANCE = 1e-10
+_MOST_STEPS = 100
+# An adjustment is named if it moves a bound by more than this share of its distance.
+_NOTICEABLE = 0.01
 
 
 @dataclass(frozen=True, eq=False)
 class CrossedT:
-    estimate: float
-    limits: Ends
-    variance: Variance
-    noise: MonteCarloNoise
-    corrections: tuple[Correction, ...] = ()
+    record: Record
+    # The Monte Carlo covariance of the variance's components.
+    mc_covariance: Sequence[Sequence[float]] = ()
+    notes: Sequence[str] = ()
 
     @property
     def se(self) -> float:
-        return self.variance.se
+        return self.record.variance.se
 
-    @property
-    def degrees_of_freedom(self) -> float:
-        return self.variance.degrees_of_freedom
-
-    @property
-    def shares(self) -> tuple[float, float, float]:
-        """Of the variance: what runs, items and run × item noise bring."""
-        return self.variance.shares
-
-    def ends(self, alpha: float) -> Ends:
-        return self._ends(alpha, self.variance)
+    def bounds(self, alpha: float) -> Bounds:
+        return bounds_of(self.record, alpha)
 
     def interval(self, alpha: float) -> Interval:
-        ends = self.ends(alpha)
-        return Interval(ends, self._mc_errors(alpha, ends), self._notes(alpha))
+        if self.record.is_binomial:
+            return Interval(self.bounds(alpha), (0.0, 0.0), self.notes)
+        applied: list[str] = []
+        bounds = bounds_of(self.record, alpha, applied)
+        notes = [*self.notes, NO_WIDTH] if bounds[0] == bounds[1] else self.notes
+        mc_errors = self._mc_errors(alpha, bounds)
+        return Interval(bounds, mc_errors, notes, self.record.variance.df, applied)
 
     def p_value(self, null: float = 0.0) -> float:
-        distance = abs(self.estimate - null)
+        record = self.record
+        distance = abs(record.estimate - null)
         if not distance:
             return 1.0
-        plain = 2 * t_cdf(-distance / self.se, self.degrees_of_freedom) if self.se else 0.0
-        facing = int(null > self.estimate)
-        if not self.limits[0] <= null <= self.limits[1]:
-            distance = math.inf
-        return alpha_at(lambda alpha: self._reach(alpha, self.variance)[facing], distance, plain)
+        if not record.limits[0] <= null <= record.limits[1]:
+            return _SMALLEST_P
+        of_plain_t = 2 * t_cdf(-distance / self.se, record.variance.df) if self.se else 0.0
+        side = int(null > record.estimate)
+        return _invert(lambda alpha: half_widths(record, alpha)[side], distance, of_plain_t)
 
-    def resized(
-        self, runs: float, items: float, *, run_variance: float = 1.0, own_items: bool = False
-    ) -> Self:
-        """The rule that a study of another size would expect, at the same estimates.
-
-        It has `runs` times the runs, and each scores `items` times the items: the same ones, or
-        with `own_items` its own. `run_variance` multiplies the variance between the runs seen.
-        """
-        growth = Growth(runs, items, runs * items if own_items else items)
-        return replace(
-            self,
-            variance=self.variance.resized(growth, run_variance),
-            corrections=tuple(each.resized(growth) for each in self.corrections),
-        )
-
-    def _reach(self, alpha: float, variance: Variance) -> Reach:
-        half = variance.half_width(alpha)
-        reach = Reach(half, half)
-        for correction in self.corrections:
-            reach = correction.apply(reach, variance, alpha)
-        return reach
-
-    def _ends(self, alpha: float, variance: Variance) -> Ends:
-        down, up = self._reach(alpha, variance)
-        return clipped((self.estimate - down, self.estimate + up), self.limits)
-
-    def _mc_errors(self, alpha: float, ends: Ends) -> Ends:
-        step = self.variance.total * 1e-3
-        if not step:
-            return 0.0, 0.0
-        lows, highs = [], []
-        for number in range(len(self.noise.covariance)):
-            places = [place for place, own in enumerate(self.noise.sets) if own == number]
-            low, high = self._ends(alpha, self.variance.with_more(places, step))
-            lows.append((low - ends[0]) / step)
-            highs.append((high - ends[1]) / step)
-        return self.noise.error(lows), self.noise.error(highs)
-
-    def _notes(self, alpha: float) -> list[str]:
-        runs, items = ([each.factor for each in self.variance.of(name)] for name in ("run", "item"))
-        notes = []
-        if all(each.size == 1 and not each.is_fixed for each in runs):
-            notes.append("one run: the interval is over new items only")
-        elif any(each.size == 2 for each in runs):
-            notes.append("too few data: 2 runs say little about new runs")
-        if all(each.size == 1 and not each.is_fixed for each in items):
-            notes.append("one item or one row a run: the interval is over new runs only")
-        elif any(each.size > 1 and each.effective_size < FEW_ITEMS for each in items):
-            notes.append(f"too few data: the item term rests on under {FEW_ITEMS} items")
-        notes += dict.fromkeys(filter(None, (each.note for each in self.corrections)))
-        if not (self.se or any(self._reach(alpha, self.variance))):
-            notes.append(
-                "no width: the values do not vary, which in small samples is not certainty"
+    def _mc_errors(self, alpha: float, bounds: Bounds) -> Bounds:
+        """Use the delta method, with the bounds' slopes in each component of the variance."""
+        variance = self.record.variance
+        step, slopes = variance.total * 1e-3, []
+        for number, component in enumerate(variance.components):
+            moved = bounds
+            if step and component.factor.bessel:
+                components = list(variance.components)
+                components[number] = component._replace(total=component.total + step)
+                moved = bounds_of(replace(self.record, variance=Variance(components)), alpha)
+            slopes.append(
+                [(new - old) / (step or 1) for new, old in zip(moved, bounds, strict=True)]
             )
-        return notes
+        low, high = (
+            sum(
+                slopes[one][side] * covariance * slopes[other][side]
+                for one, line in enumerate(self.mc_covariance)
+                for other, covariance in enumerate(line)
+            )
+            for side in (0, 1)
+        )
+        return math.sqrt(abs(low)), math.sqrt(abs(high))
 
 
-def rule(inputs: CrossedInputs, replicates: Replicates) -> CrossedT:
-    variance, noise = split_variance(
-        inputs.estimand, inputs.factors, replicates.terms, inputs.inflation
+def bounds_of(record: Record, alpha: float, applied: list[str] | None = None) -> Bounds:
+    """Return the bounds. The names of the adjustments that move them are added to `applied`."""
+    below, above = half_widths(record, alpha, applied)
+    return clipped((record.estimate - below, record.estimate + above), record.limits)
+
+
+def half_widths(record: Record, alpha: float, applied: list[str] | None = None) -> Bounds:
+    """Return the distances from the estimate to the lower and to the upper bound."""
+    half = record.variance.t(alpha) * record.variance.se if record.variance.total else 0.0
+    widths = half, half
+    for name, adjustment in ADJUSTMENTS.items():
+        before, widths = widths, adjustment.apply(record, widths, alpha)
+        if applied is not None and _moves_a_bound(record, before, widths):
+            applied.append(name)
+    return widths
+
+
+def _moves_a_bound(record: Record, before: Bounds, after: Bounds) -> bool:
+    return any(
+        not math.isclose(min(old, most), min(new, most), rel_tol=_NOTICEABLE)
+        for old, new, most in zip(before, after, record.distances_to_limits, strict=True)
     )
-    return CrossedT(inputs.estimate, inputs.limits, variance, noise, inputs.corrections)
+
+
+def _invert(half_width: Callable[[float], float], distance: float, guess: float) -> float:
+    """Return the smallest alpha at which the half-width falls short of the distance, or else 1.
+
+    It searches over the normal quantile z, in which a half-width is nearly linear, by false
+    position with the Illinois rule. A right `guess` takes one step, and others take about six.
+    """
+
+    def excess(z: float) -> float:
+        # The logarithm tames Student's quantile, which explodes with few degrees of freedom.
+        return math.log((half_width(2 * normal_cdf(-z)) / distance + 1) / 2)
+
+    guess = min(max(guess, _SMALLEST_P), 1 - 1e-6)
+    new = -normal_quantile(guess / 2)
+    at_new = excess(new)
+    if abs(at_new) < _TOLERANCE:
+        return guess
+    old = 1e-6 if at_new > 0 else -normal_quantile(_SMALLEST_P / 2)
+    at_old = excess(old)
+    if (at_old >= 0) == (at_new > 0):
+        return 1.0 if at_new > 0 else _SMALLEST_P
+    for _ in range(_MOST_STEPS):
+        between = new - at_new * (new - old) / (at_new - at_old)
+        # A half-width that has stopped at a limit is flat, and gives false position no slope.
+        if not min(old, new) < between < max(old, new):
+            between = (old + new) / 2
+        at_between = excess(between)
+        if (at_between >= 0) == (at_new >= 0):
+            at_old /= 2
+        else:
+            old, at_old = new, at_new
+        new, at_new = between, at_between
+        if 0 < abs(at_new) < _TOLERANCE or abs(new - old) < _TOLERANCE:
+            break
+    return 2 * normal_cdf(-new)

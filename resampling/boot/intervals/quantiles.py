@@ -1,18 +1,16 @@
-"""The rules that read an interval off the resampled values: percentile, basic, BCa, expanded.
+"""These rules read an interval off the resampled values: percentile, basic, BCa and expanded.
 
-Each gives the lower end as a quantile at an adjusted probability. The upper end is the lower end
-of the negated values, so the interval of e − d is exactly the mirror image of that of d − e.
+Each gives the lower bound as a quantile at an adjusted probability. The upper bound is the lower
+bound of the negated values, so the interval of e − d is exactly the mirror image of that of d − e.
 """
 
 import math
 from collections.abc import Sequence
-from functools import partial
 from typing import NamedTuple
 
 import numpy as np
 
 from boot.arrays import Floats
-from boot.design.factors import Unit
 from boot.intervals.distributions import (
     normal_cdf,
     normal_density,
@@ -20,39 +18,18 @@ from boot.intervals.distributions import (
     t_cdf,
     t_quantile,
 )
-from boot.intervals.observed import Observed
-from boot.intervals.rule import Ends, Interval, Replicates, clipped, defined_among
-from boot.resample.jackknife import jackknife
+from boot.intervals.rule import NO_WIDTH, Bounds, Estimate, Interval, clipped, defined_among
 
-# An end that rests on fewer resamples than this is too noisy, and too far in, to rely on.
+# A bound that rests on fewer resamples than this is too noisy, and too far in, to rely on.
 _FEWEST_IN_TAIL = 10
 
 
-class QuantileInputs(NamedTuple):
-    name: str
-    estimate: float
-    limits: Ends = (-math.inf, math.inf)
-    acceleration: float = 0.0
-    # For Hesterberg's expansion; 0 without it.
-    units: int = 0
+def acceleration_of(left_out: Sequence[Floats]) -> float:
+    """Return BCa's acceleration (Efron and Tibshirani 1993, 15.36), or 0 where nothing varies.
 
-
-def prepare(name: str, drawn: Sequence[Unit], observed: Observed) -> QuantileInputs:
-    unit, count = observed.sizes.outermost(drawn)
-    acceleration = _acceleration(observed, unit) if name == "bca" else 0.0
-    units = count if name == "expanded" else 0
-    return QuantileInputs(name, observed.estimate, observed.limits, acceleration, units)
-
-
-def _acceleration(observed: Observed, unit: Unit) -> float:
-    """BCa's skewness term (Efron and Tibshirani 1993, 15.36); 0 where nothing varies."""
-    left_out = []
-    for scorer, column, *_ in observed.terms:
-        key = "jackknife", scorer.metrics, observed.average, unit
-        strata = scorer.sample.memo.get(key, partial(jackknife, scorer, observed.average, unit))
-        left_out.append([values[column] for values in strata])
-    combined = map(observed.estimand.combine, zip(*left_out, strict=True))
-    defined = [values[~np.isnan(values)] for values in combined]
+    `left_out` has the jackknife values of each stratum.
+    """
+    defined = [values[~np.isnan(values)] for values in left_out]
     influences = [
         (values.mean() - values) * (len(values) - 1) / len(values)
         for values in defined
@@ -66,7 +43,7 @@ def _acceleration(observed: Observed, unit: Unit) -> float:
 
 
 class _Tail(NamedTuple):
-    """Sorted values, seen from their lower end."""
+    """The resampled values in ascending order, with what adjusts their lower quantiles."""
 
     values: Floats
     # For an enumeration: the probability of the first i values, for i from 0. None for draws.
@@ -104,7 +81,7 @@ class _Tail(NamedTuple):
         return min(low + (position - below) * (high - low), high)
 
     def last_not_above(self, value: float) -> float:
-        """The largest probability whose quantile is not above `value`."""
+        """Return the largest probability whose quantile is not above `value`."""
         count = int(self.values.searchsorted(value, side="right"))
         if self.cumulative is not None:
             return float(self.cumulative[count])
@@ -130,26 +107,37 @@ class _Tail(NamedTuple):
 
 
 class QuantileRule:
-    def __init__(self, inputs: QuantileInputs, replicates: Replicates) -> None:
-        name, estimate, self._limits, acceleration, units = inputs
-        self._name = name
-        defined = defined_among(replicates.values, replicates.multiplicities)
-        values = replicates.values[defined]
-        counts = None if replicates.multiplicities is None else replicates.multiplicities[defined]
+    """`name` is that of --interval. BCa needs `acceleration`, and expanded the number of `units`.
+
+    Enumerated values have `multiplicities`, which say how many draws give each of them.
+    """
+
+    def __init__(
+        self,
+        name: str,
+        estimate: Estimate,
+        multiplicities: Floats | None = None,
+        acceleration: float = 0.0,
+        units: int = 0,
+    ) -> None:
+        self._name, self._limits = name, estimate.limits
+        values, observed = estimate.replicates, estimate.value
+        defined = defined_among(values, multiplicities)
+        values = values[defined]
+        counts = None if multiplicities is None else multiplicities[defined]
         distances = values - values[0]
         if counts is None:
-            # As `np.std`, which takes twice as long on so few.
-            distances -= np.add.reduce(distances) / len(values)
-            self.se = math.sqrt(np.add.reduce(distances * distances) / (len(values) - 1))
+            distances -= distances.sum() / len(values)
+            self.se = math.sqrt((distances * distances).sum() / (len(values) - 1))
         else:
             distances -= np.average(distances, weights=counts)
             self.se = math.sqrt(np.average(distances**2, weights=counts))
         if name == "basic":
-            values = estimate + (estimate - values)
+            values = observed + (observed - values)
         self._draws = len(values) if counts is None else float(counts.sum())
         bias = 0.0
         if name == "bca":
-            balance = float(np.average(np.sign(estimate - values), weights=counts))
+            balance = float(np.average(np.sign(observed - values), weights=counts))
             share = max((1 - abs(balance)) / 2, 0.5 / self._draws)
             bias = math.copysign(normal_quantile(share), balance)
         if counts is None:
@@ -168,14 +156,14 @@ class QuantileRule:
             for sign in (1, -1)
         ]
 
-    def ends(self, alpha: float) -> Ends:
+    def bounds(self, alpha: float) -> Bounds:
         low, high = (tail.quantile(tail.adjusted(alpha / 2)) for tail in self._tails)
         return clipped((low, -high), self._limits)
 
     def interval(self, alpha: float) -> Interval:
-        is_bca, ends = self._name == "bca", self.ends(alpha)
+        is_bca, bounds = self._name == "bca", self.bounds(alpha)
         low, high = [tail.mc_error(alpha / 2, bias_is_estimated=is_bca) for tail in self._tails]
-        return Interval(ends, (low, high), self._notes(alpha, ends))
+        return Interval(bounds, (low, high), self._notes(alpha, bounds))
 
     def p_value(self, null: float = 0.0) -> float:
         # Counting can't show that a value is rarer than one draw among all, so it counts as that.
@@ -190,10 +178,10 @@ class QuantileRule:
         )
         return min(max(2 * one_sided, 2 * rarest), 1.0)
 
-    def _notes(self, alpha: float, ends: Ends) -> list[str]:
-        if ends[0] == ends[1]:
-            return ["no width: the resamples hardly vary, which in small samples is not certainty"]
+    def _notes(self, alpha: float, bounds: Bounds) -> list[str]:
+        if bounds[0] == bounds[1]:
+            return [NO_WIDTH]
         tail = min(tail.adjusted(alpha / 2) for tail in self._tails)
         if self._tails[0].cumulative is None and tail * self._draws < _FEWEST_IN_TAIL:
-            return [f"an end rests on under {_FEWEST_IN_TAIL} resamples: raise --resamples"]
+            return [f"A bound rests on fewer than {_FEWEST_IN_TAIL} resamples. Raise --resamples."]
         return []

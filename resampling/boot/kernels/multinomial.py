@@ -25,11 +25,11 @@ from boot.kernels.vectors import (
     WORDS,
     aligned_empty,
     bits_of,
+    broadcast,
     convert,
     first_lane,
     load,
     reinterpret,
-    spread,
     store,
     where,
 )
@@ -91,7 +91,7 @@ def _draw_among_few(state: State, copies: Counts, counts: Counts, picked: Counts
     units = len(counts)
     biased_below = 2**16 % units
     for unit in range(units):
-        store(counts, unit, spread(np.uint8(0)))
+        store(counts, unit, broadcast(np.uint8(0)))
     for copy in range(_most(copies)):
         idle = load(copies, 0) <= copy
         drawn = 0
@@ -158,17 +158,17 @@ def _draw_poisson(
     units, limits = len(counts), scratch.limits
     size = int(scratch.sizes_by_copies[most])
     for place in range(size):
-        own = spread(np.uint16(0xFFFF))
+        own = broadcast(np.uint16(0xFFFF))
         for times in range(1, most + 1):
             own = where(load(copies, 0) == times, scratch.limits_by_copies[times, place], own)
         store(limits, place, own)
-    total = spread(np.uint32(0))
+    total = broadcast(np.uint32(0))
     for start in range(0, units, _UNITS_PER_SUM):
-        part = spread(np.uint16(0))
+        part = broadcast(np.uint16(0))
         for unit in range(start, min(start + _UNITS_PER_SUM, units)):
             words, state = next_words(state)
             bits = reinterpret(words, np.uint16)
-            count = spread(np.uint8(0))
+            count = broadcast(np.uint8(0))
             for step in range(size // _LIMITS_PER_STEP):
                 for position in range(_LIMITS_PER_STEP):
                     limit = load(limits, step * _LIMITS_PER_STEP + position)
@@ -226,7 +226,7 @@ def _top_up(state: State, copies: Counts, counts: Counts, scratch: Scratch) -> N
                 counts[unit, lane] = 0
             missing = wanted
         while True:
-            store(queue[queued:], 0, spread(np.uint8(lane)))
+            store(queue[queued:], 0, broadcast(np.uint8(lane)))
             queued += min(missing, LANES)
             if queued >= _PICKS:
                 state = _add_picks(state, _PICKS, counts, scratch)

@@ -7,7 +7,7 @@ import numpy as np
 
 from boot.arrays import Counts, Floats
 from boot.kernels.compiling import kernel
-from boot.kernels.vectors import LANES, convert, load, spread, store, where
+from boot.kernels.vectors import LANES, broadcast, convert, load, store, where
 
 
 @kernel
@@ -20,12 +20,12 @@ def mean_of_runs(values: Floats, copies: Counts, origins: Floats, out: Floats) -
         for block in range(out.shape[1]):
             own = values[column, min(block, values.shape[1] - 1)]
             counts = copies[min(block, len(copies) - 1)]
-            total = weight = spread(0.0)
+            total = weight = broadcast(0.0)
             for run in range(len(own)):
                 value, count = load(own, run), convert(load(counts, run), np.float64)
                 is_defined = value == value
-                total += where(is_defined, (value - origins[column]) * count, spread(0.0))
-                weight += where(is_defined, count, spread(0.0))
+                total += where(is_defined, (value - origins[column]) * count, broadcast(0.0))
+                weight += where(is_defined, count, broadcast(0.0))
             store(out[column], block, total / weight + origins[column])
 
 
@@ -44,7 +44,7 @@ def mean_of_copies(
             # Each copy's lane. A loop over a lane's few copies would end unpredictably.
             count = 0
             for lane in range(LANES):
-                store(lanes[count:], 0, spread(np.uint8(lane)))
+                store(lanes[count:], 0, broadcast(np.uint8(lane)))
                 count += copies[block, run, lane]
             for column in range(len(out)):
                 totals, weights = out[column, block, 0], out[column, block, 1]

@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from boot.arrays import Codes, Counts, Floats
 from boot.kernels.compiling import kernel
 from boot.kernels.scan import POSITIVE, TIED_WITH_NEXT, ScanRows
-from boot.kernels.vectors import convert, load, spread, store
+from boot.kernels.vectors import broadcast, convert, load, store
 
 
 class RunPairs(NamedTuple):
@@ -20,7 +20,7 @@ class RunPairs(NamedTuple):
     positives: Floats
     negatives: Floats
 
-    def each_runs_auc(self) -> Floats:
+    def auc_by_run(self) -> Floats:
         pairs = self.positives * self.negatives
         with np.errstate(invalid="ignore"):
             return (pairs - self.wrong.diagonal()) / pairs
@@ -66,9 +66,9 @@ def score_run_counts(pairs: RunPairs, counts: Counts, out: Floats) -> None:
     """Fill `out[block, lane]` from run counts `[block, run, lane]`."""
     runs = len(pairs.positives)
     for block in range(len(out)):
-        wrong = positives = negatives = spread(0.0)
+        wrong = positives = negatives = broadcast(0.0)
         for run in range(runs):
-            against = spread(0.0)
+            against = broadcast(0.0)
             for other in range(runs):
                 against += convert(load(counts[block], other), np.float64) * pairs.wrong[run, other]
             copies = convert(load(counts[block], run), np.float64)

@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 
 from boot.arrays import Codes, Counts, Floats
 from boot.kernels.compiling import by_type, inlined, kernel
-from boot.kernels.vectors import Vector, bits_of, convert, load, prefetch, spread, store, where
+from boot.kernels.vectors import Vector, bits_of, broadcast, convert, load, prefetch, store, where
 
 # The bits of `ScanRows.kind`.
 POSITIVE = 1
@@ -34,8 +34,8 @@ class ScanRows(NamedTuple):
     No `weight`, or an empty `second`, stands for the factor 1.
     """
 
-    # Each segment, from bounds[s] to bounds[s + 1], is scored apart: all rows, or one run's.
-    bounds: NDArray[np.int64]
+    # Each segment, from segments[s] to segments[s + 1], is scored alone: all rows, or one run's.
+    segments: NDArray[np.int64]
     kind: NDArray[np.uint8]
     weight: Floats | None
     # The row's unit in the first and in the second array of counts.
@@ -52,10 +52,10 @@ class BlockCounts(NamedTuple):
 
 # step(so far, true positives before, false positives before, their increases, limit)
 Step = Callable[[Vector, Vector, Vector, Vector, Vector, Vector], Vector]
-# is_short(true positives, false positives, limit): the lanes that have further to go.
-IsShort = Callable[[Vector, Vector, Vector], Vector]
+# goes_on(true positives, false positives, limit): the lanes that have further to go.
+GoesOn = Callable[[Vector, Vector, Vector], Vector]
 # The next row, and the weights of the positive and of the negative rows before it.
-Place = tuple[int, Vector, Vector]
+Position = tuple[int, Vector, Vector]
 
 
 @by_type
@@ -66,12 +66,12 @@ def _weighted(count: Vector, weight: Any, row: Any) -> Any:
 
 
 @inlined
-def no_weight(rows: ScanRows) -> Vector:
-    return _weighted(spread(np.uint8(0)), rows.weight, 0)
+def zero_weight(rows: ScanRows) -> Vector:
+    return _weighted(broadcast(np.uint8(0)), rows.weight, 0)
 
 
 @inlined
-def real(weights: Vector) -> Vector:
+def as_float(weights: Vector) -> Vector:
     return convert(weights, np.float64)
 
 
@@ -88,72 +88,84 @@ def weight_of(rows: ScanRows, block: BlockCounts, position: int) -> Vector:
 
 
 @inlined
-def start_at(rows: ScanRows, row: int) -> Place:
-    return row, no_weight(rows), no_weight(rows)
+def end_of_tie(rows: ScanRows, row: int) -> int:
+    """Return the first row after this one that is not tied with it."""
+    while rows.kind[row] & TIED_WITH_NEXT:
+        row += 1
+    return row + 1
+
+
+@inlined
+def start_at(rows: ScanRows, row: int) -> Position:
+    return row, zero_weight(rows), zero_weight(rows)
 
 
 @inlined
 def walk_curve(
     step: Step,
     result: Vector,
-    is_short: IsShort | None,
+    goes_on: GoesOn | None,
     limit: Any,
     rows: ScanRows,
     block: BlockCounts,
-    start: Place,
+    start: Position,
     stop: int,
-) -> tuple[Vector, Place]:
+) -> tuple[Vector, Position]:
     """Fold `step` into `result` at each score that a positive row has, from the highest down.
 
-    Also returns where it ended: at `stop` or past a tie there, or where no lane `is_short`.
+    Also returns where it ended: at `stop` or past a tie there, or where no lane `goes_on`.
     """
     row, tp, fp = start
     while row < stop:
         kind = rows.kind[np.uint64(row)]
         if kind == 0:
             fp += weight_of(rows, block, row)
-        elif is_short is not None and not bits_of(is_short(real(tp), real(fp), limit)):
+        elif goes_on is not None and not bits_of(goes_on(as_float(tp), as_float(fp), limit)):
             break
         elif kind == POSITIVE:
-            rise = weight_of(rows, block, row)
+            new_tp = weight_of(rows, block, row)
             # Adding -0.0 changes no number, so the compiler drops that arithmetic.
-            result = step(result, real(tp), real(fp), real(rise), spread(-0.0), limit)
-            tp += rise
+            result = step(
+                result, as_float(tp), as_float(fp), as_float(new_tp), broadcast(-0.0), limit
+            )
+            tp += new_tp
         else:
-            rise = advance = no_weight(rows)
+            new_tp = new_fp = zero_weight(rows)
             while True:
                 kind = rows.kind[np.uint64(row)]
                 if kind & POSITIVE:
-                    rise += weight_of(rows, block, row)
+                    new_tp += weight_of(rows, block, row)
                 else:
-                    advance += weight_of(rows, block, row)
+                    new_fp += weight_of(rows, block, row)
                 if not kind & TIED_WITH_NEXT:
                     break
                 row += 1
-            result = step(result, real(tp), real(fp), real(rise), real(advance), limit)
-            tp += rise
-            fp += advance
+            result = step(
+                result, as_float(tp), as_float(fp), as_float(new_tp), as_float(new_fp), limit
+            )
+            tp += new_tp
+            fp += new_fp
         row += 1
     return result, (row, tp, fp)
 
 
 @inlined
 def _pass_by(
-    nothing: Vector, _tp: Vector, _fp: Vector, _rise: Vector, _advance: Vector, _limit: Any
+    nothing: Vector, _tp: Vector, _fp: Vector, _new_tp: Vector, _new_fp: Vector, _limit: Any
 ) -> Vector:
     return nothing
 
 
 @inlined
 def skip_ahead(
-    is_short: IsShort, limit: Any, rows: ScanRows, block: BlockCounts, start: Place, stop: int
-) -> Place:
+    goes_on: GoesOn, limit: Any, rows: ScanRows, block: BlockCounts, start: Position, stop: int
+) -> Position:
     """Walk on by whole stretches, without a step, for as long as every lane stays short."""
     while start[0] + _STRETCH < stop:
         _, ahead = walk_curve(
-            _pass_by, spread(0.0), None, None, rows, block, start, start[0] + _STRETCH
+            _pass_by, broadcast(0.0), None, None, rows, block, start, start[0] + _STRETCH
         )
-        if ~bits_of(is_short(real(ahead[1]), real(ahead[2]), limit)):
+        if ~bits_of(goes_on(as_float(ahead[1]), as_float(ahead[2]), limit)):
             break
         start = ahead
     return start
@@ -165,15 +177,15 @@ def weigh_classes(rows: ScanRows, first: Counts, second: Counts, out: Floats) ->
     for number in range(len(out)):
         block = BlockCounts(first[number], second[number])
         for segment in range(out.shape[1]):
-            positives = negatives = no_weight(rows)
-            for row in range(rows.bounds[segment], rows.bounds[segment + 1]):
+            positives = negatives = zero_weight(rows)
+            for row in range(rows.segments[segment], rows.segments[segment + 1]):
                 # Labels are too erratic to branch on.
                 weight = weight_of(rows, block, row)
                 if_positive = weight * (rows.kind[np.uint64(row)] & POSITIVE)
                 positives += if_positive
                 negatives += weight - if_positive
-            store(out[number, segment], 0, real(positives))
-            store(out[number, segment], 1, real(negatives))
+            store(out[number, segment], 0, as_float(positives))
+            store(out[number, segment], 1, as_float(negatives))
 
 
 @inlined
@@ -185,17 +197,17 @@ def score_segments(
     out: Floats,
 ) -> None:
     """Fill `out[block, segment, lane]` from counts `[block, unit, lane]`."""
-    segments = len(rows.bounds) - 1
+    segments = len(rows.segments) - 1
     for number in range(len(out)):
         block = BlockCounts(first[number], second[number])
         for segment in range(segments):
-            values = score(rows, block, rows.bounds[segment], rows.bounds[segment + 1])
+            values = score(rows, block, rows.segments[segment], rows.segments[segment + 1])
             store(out, number * segments + segment, values)
 
 
 @inlined
 def score_at_rates(
-    score: Callable[..., tuple[Vector, Place]],
+    score: Callable[..., tuple[Vector, Position]],
     rows: ScanRows,
     first: Counts,
     second: Counts,
@@ -208,11 +220,11 @@ def score_at_rates(
     `classes` is from `weigh_classes`. `score` takes their weights after the rate, and also gives
     the next rate's start.
     """
-    segments = len(rows.bounds) - 1
+    segments = len(rows.segments) - 1
     for number in range(out.shape[1]):
         block = BlockCounts(first[number], second[number])
         for segment in range(segments):
-            row, stop = rows.bounds[segment], rows.bounds[segment + 1]
+            row, stop = rows.segments[segment], rows.segments[segment + 1]
             weights = classes[number, segment]
             positives, negatives = load(weights, 0), load(weights, 1)
             start = start_at(rows, row)

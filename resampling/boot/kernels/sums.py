@@ -4,8 +4,15 @@ import numpy as np
 
 from boot.arrays import Counts, Floats
 from boot.kernels.compiling import inlined, kernel
-from boot.kernels.scan import BlockCounts, ScanRows, no_weight, real, score_segments, weight_of
-from boot.kernels.vectors import Vector, load, spread, store
+from boot.kernels.scan import (
+    BlockCounts,
+    ScanRows,
+    as_float,
+    score_segments,
+    weight_of,
+    zero_weight,
+)
+from boot.kernels.vectors import Vector, broadcast, load, store
 
 # So many rows' weights are worked out at once for all terms. They fit the nearest cache.
 TILE = 48
@@ -13,10 +20,10 @@ TILE = 48
 
 @inlined
 def _total(rows: ScanRows, block: BlockCounts, start: int, stop: int) -> Vector:
-    total = no_weight(rows)
+    total = zero_weight(rows)
     for row in range(start, stop):
         total += weight_of(rows, block, row)
-    return real(total)
+    return as_float(total)
 
 
 @kernel
@@ -43,24 +50,24 @@ def add_up(
     for number in range(len(out)):
         block = BlockCounts(first[number], second[number])
         for segment in range(len(origins)):
-            start, stop = rows.bounds[segment], rows.bounds[segment + 1]
+            start, stop = rows.segments[segment], rows.segments[segment + 1]
             sums, origin = out[number, segment], origins[segment]
-            total, leading = no_weight(rows), spread(0.0)
+            total, leading = zero_weight(rows), broadcast(0.0)
             for term in range(1, len(terms)):
-                store(sums, 1 + term, spread(0.0))
+                store(sums, 1 + term, broadcast(0.0))
             for low in range(start, stop, TILE):
                 size = min(TILE, stop - low)
                 values, zero = terms[0, low:], origin[0]
                 for at in range(size):
                     weight = weight_of(rows, block, low + at)
                     total += weight
-                    leading += real(weight) * (values[np.uint64(at)] - zero)
+                    leading += as_float(weight) * (values[np.uint64(at)] - zero)
                     if len(terms) > 1:
-                        store(tile, at, real(weight))
+                        store(tile, at, as_float(weight))
                 for term in range(1, len(terms)):
                     own, values, zero = load(sums, 1 + term), terms[term, low:], origin[term]
                     for at in range(size):
                         own += load(tile, at) * (values[np.uint64(at)] - zero)
                     store(sums, 1 + term, own)
-            store(sums, 0, real(total))
+            store(sums, 0, as_float(total))
             store(sums, 1, leading)

@@ -138,7 +138,7 @@ def _prefetch(_typing: Any, array: Any, row: Any) -> Any:
     return types.void(array, row), emit
 
 
-def _spread(_typing: Any, scalar: Any) -> Any:
+def _broadcast(_typing: Any, scalar: Any) -> Any:
     vector = _VectorType(scalar, LANES)
 
     def emit(context: Any, builder: Any, _signature: Any, values: Any) -> Any:
@@ -196,7 +196,7 @@ def _first_lane(_typing: Any, vector: Any) -> Any:
 
 store = intrinsic(_store)  # store(array, row, vector)
 prefetch = intrinsic(_prefetch)  # prefetch(array, row): start to fetch what `load` will read
-spread = intrinsic(_spread)  # spread(scalar): that value in every lane
+broadcast = intrinsic(_broadcast)  # broadcast(scalar): that value in every lane
 convert = intrinsic(_convert)  # convert(vector, dtype): the same values
 reinterpret = intrinsic(_reinterpret)  # reinterpret(vector, dtype): the same bits
 where = intrinsic(_where)  # where(mask, vector or scalar, vector)

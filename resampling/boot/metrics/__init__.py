@@ -1,1 +1,4 @@
-"""The statistics. `boot_config.metrics` declares each, and one module here computes it."""
+"""This package computes metrics on weighted rows.
+
+Each file in `builtin` declares and computes a metric, or a family of them, on one of the `adapters`.
+"""

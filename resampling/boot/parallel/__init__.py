@@ -1,1 +1,1 @@
-"""Where the work runs: threads, processes or a cluster. No result depends on which."""
+"""This package runs work on threads, processes or a cluster. No result depends on which."""

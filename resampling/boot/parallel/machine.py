@@ -1,4 +1,4 @@
-"""How much of this machine the process may use, under a container's or a scheduler's limits."""
+"""This module finds how much of the machine may be used, under a container's or scheduler's limits."""
 
 import os
 import sys

@@ -1,92 +1,177 @@
-"""Batches of work, and what runs them."""
+"""`Workers` chooses an executor for some work, and cuts that work into parts of a good size."""
 
 import math
-from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from concurrent.futures import Executor, ThreadPoolExecutor
+from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass, replace
 from functools import partial
-from typing import Any, Generic, TypeVar
+from itertools import groupby
+from typing import Any, NamedTuple, TypeVar
 
-Shared = TypeVar("Shared")
-Task = TypeVar("Task")
+from boot.parallel.executors import in_order
+from boot.parallel.machine import available_cores
+from boot.parallel.processes import ProcessesIfSlow
+
+Job = TypeVar("Job")
 Result = TypeVar("Result")
 
-# Told (work done, work in all) as work proceeds; the total is None while it is unknown.
+# It is told the work that is done and the work in all, which is None while that is unknown.
 Progress = Callable[[float, float | None], None]
 
-# Handing work to another process costs some milliseconds, so less than this travels in bundles.
-BUNDLE_SECONDS = 0.1
+# Shorter parts are not worth handing to a thread, or to another process or machine.
+_SHORTEST_FOR_A_THREAD = 0.0005
+_SHORTEST_TO_SEND = 0.1
+# Longer parts would make progress bars and Ctrl-C slow.
+_LONGEST_PART = 1.0
 
 
-@dataclass(frozen=True, eq=False)
-class Batch(Generic[Shared, Task, Result]):
-    """Calls of ``function(shared, task)``, one per task, that may run in any order and place.
+class Cost(NamedTuple):
+    """Roughly how many seconds some work takes on one core."""
 
-    `shared` is the large part, such as a group's rows, and travels once. All parts pickle.
-    """
-
-    function: Callable[[Shared, Task], Result]
-    shared: Shared
-    tasks: Sequence[Task]
-    # Whether it is mostly Python's own time, which threads would only slow down.
-    is_light: bool = False
-    # Roughly how long all its tasks take on one core, where that is known.
-    seconds: float = math.inf
+    # Compiled code releases the interpreter lock, so threads can share it.
+    compiled: float = 0.0
+    # Python's own time can only be shared by processes.
+    python: float = 0.0
 
     @property
-    def stays_here(self) -> bool:
-        """Whether it is done sooner than another process could be told of it."""
-        return self.is_light and self.seconds < BUNDLE_SECONDS
+    def seconds(self) -> float:
+        return self.compiled + self.python
+
+    def times(self, factor: float) -> "Cost":
+        return Cost(self.compiled * factor, self.python * factor)
+
+
+def total_cost(costs: Sequence[Cost]) -> Cost:
+    return Cost(sum([cost.compiled for cost in costs]), sum([cost.python for cost in costs]))
 
 
 @dataclass(frozen=True)
 class Workers:
-    """Something that runs batches, made from a way to start one."""
+    """Runs functions on parts of the work, and yields the results in the order of the parts."""
 
-    # Submits all of a batch's tasks at once, and returns an iterator that waits for each result.
-    start: Callable[[Batch[Any, Any, Any]], Iterator[Any]]
-    # How many tasks can run at once, as a hint for splitting the work.
-    width: int
-    # How much of that width a batch takes.
-    load_of: Callable[[Batch[Any, Any, Any]], float] = lambda batch: len(batch.tasks) or 1
-    # Called as each `run` begins, with its `light_seconds`.
-    begin: Callable[[float], None] = lambda _: None
+    # How many parts can run at once.
+    width: int = 1
+    threads: Executor | None = None
+    processes: ProcessesIfSlow | None = None
+    cluster: Executor | None = None
+    # It is told the estimated seconds of each part that is done, in the caller's thread.
+    on_done: Callable[[float], None] = lambda seconds: None
 
-    def run(
-        self,
-        batches: Iterable[Batch[Shared, Task, Result]],
-        on_done: Callable[[Task], None] | None = None,
-        light_seconds: float = 0.0,
-    ) -> Iterator[tuple[Batch[Shared, Task, Result], list[Result]]]:
-        """Yield each batch with its tasks' results, all in the order given.
+    def reporting(self, progress: Progress | None, total: float | None) -> "Workers":
+        """Return the same workers, which now report how much of `total` seconds is done."""
+        if progress is None:
+            return self
+        done = 0.0
 
-        Only a few batches are taken ahead, so `batches` may be larger than memory. `on_done` is
-        called in the caller's thread for each finished task. `light_seconds` is the time of all
-        the light batches, where that is known.
+        def on_done(seconds: float) -> None:
+            nonlocal done
+            done = min(done + seconds, total or math.inf)
+            progress(done, total)
+
+        return replace(self, on_done=on_done)
+
+    def map(
+        self, function: Callable[[Job], Result], parts: Sequence[Job], cost: Cost
+    ) -> Iterator[Result]:
+        """Call the function on each part. `cost` is that of all the parts together.
+
+        The function and the parts must pickle. What the parts share belongs in the function, which
+        a cluster receives only once.
         """
-        started: deque[tuple[Batch[Shared, Task, Result], Iterator[Result]]] = deque()
+        results: Iterator[Result]
+        if self.cluster and cost.seconds > _SHORTEST_TO_SEND:
+            results = in_order(self.cluster, function, parts, self.width)
+        elif self.processes and cost.python > cost.compiled:
+            results = self.processes.map(function, parts)
+        elif self.threads and len(parts) > 1:
+            results = in_order(self.threads, function, parts, self.width)
+        else:
+            results = map(function, parts)
+        for result in results:
+            self.on_done(cost.seconds / len(parts))
+            yield result
 
-        def finish_oldest() -> tuple[Batch[Shared, Task, Result], list[Result]]:
-            batch, pending = started.popleft()
-            results = []
-            for task, result in zip(batch.tasks, pending, strict=True):
-                results.append(result)
-                if on_done:
-                    on_done(task)
-            return batch, results
+    def split(self, count: int, cost: Cost) -> list[range]:
+        """Cut ``range(count)``, whose cost this is, into parts that keep all the workers busy."""
+        parts = min(max(round(cost.seconds / self._part_seconds(cost)), 1), count)
+        if parts > self.width:
+            parts = min(parts + -parts % self.width, count)
+        return [range(count * part // parts, count * (part + 1) // parts) for part in range(parts)]
 
-        self.begin(light_seconds)
-        load = 0.0
-        for batch in batches:
-            started.append((batch, self.start(batch)))
-            load += self.load_of(batch)
-            # One batch always stays under way while the next is being read.
-            while len(started) > 1 and load > 4 * self.width:
-                load -= self.load_of(started[0][0])
-                yield finish_oldest()
-        while started:
-            yield finish_oldest()
+    def map_jobs(
+        self,
+        function: Callable[[Job, "Workers"], Result],
+        jobs: Iterable[Job],
+        cost_of: Callable[[Job], Cost],
+    ) -> Iterator[Result]:
+        """Call ``function(job, workers)`` on each job, whatever their sizes.
+
+        A large job stays here, and gets all the workers for its own parts. Small jobs go to the
+        workers whole, in bundles. Unless `jobs` is a sequence, only a few are held at a time.
+        """
+        largest_whole = _LONGEST_PART
+        costed: Iterable[tuple[Job, Cost]] = ((job, cost_of(job)) for job in jobs)
+        if isinstance(jobs, Sequence):
+            costed = list(costed)
+            total = sum([cost.seconds for _, cost in costed])
+            largest_whole = min(total / (2 * self.width), _LONGEST_PART)
+        for is_large, alike in groupby(costed, key=lambda pair: pair[1].seconds > largest_whole):
+            if is_large:
+                yield from (function(job, self) for job, _ in alike)
+                continue
+            most_held = math.inf if isinstance(jobs, Sequence) else 2 * self.width * _LONGEST_PART
+            for held in _bundles(alike, most_held):
+                cost = total_cost([cost for _, cost in held])
+                bundles = [[job for job, _ in b] for b in _bundles(held, self._part_seconds(cost))]
+                for results in self.map(partial(_call_on_each, function), bundles, cost):
+                    yield from results
+
+    def _part_seconds(self, cost: Cost) -> float:
+        if cost.python > cost.compiled:
+            return _SHORTEST_TO_SEND
+        shortest = _SHORTEST_TO_SEND if self.cluster else _SHORTEST_FOR_A_THREAD
+        return min(max(cost.seconds / self.width, shortest), _LONGEST_PART)
 
 
-# Workers that are just the calling thread.
-HERE = Workers(lambda batch: map(partial(batch.function, batch.shared), batch.tasks), 1)
+# These workers are just the calling thread.
+SERIAL = Workers()
+
+
+@contextmanager
+def open_workers(threads: int | None = None, cluster: Any = None) -> Iterator[Workers]:
+    """Open the workers that --threads and --cluster ask for. None starts until it has work."""
+    with ExitStack() as stack:
+        width = threads or available_cores()
+        if cluster is not None:
+            from boot.parallel.cluster import open_cluster
+
+            executor = stack.enter_context(open_cluster(cluster))
+            yield Workers(executor.width, cluster=executor)
+        elif width == 1:
+            yield SERIAL
+        else:
+            pool = ThreadPoolExecutor(width, thread_name_prefix="boot")
+            stack.callback(pool.shutdown, cancel_futures=True)
+            processes = ProcessesIfSlow(min(width, available_cores()))
+            stack.callback(processes.close)
+            yield Workers(width, pool, processes)
+
+
+def _bundles(
+    costed: Iterable[tuple[Job, Cost]], seconds: float
+) -> Iterator[list[tuple[Job, Cost]]]:
+    """Gather jobs into lists that each take about this long."""
+    bundle, so_far = [], 0.0
+    for job, cost in costed:
+        bundle.append((job, cost))
+        so_far += cost.seconds
+        if so_far >= seconds:
+            yield bundle
+            bundle, so_far = [], 0.0
+    if bundle:
+        yield bundle
+
+
+def _call_on_each(function: Callable[[Job, Workers], Result], jobs: list[Job]) -> list[Result]:
+    return [function(job, SERIAL) for job in jobs]

@@ -13,8 +13,9 @@ from scipy.optimize import brentq
 from scipy.special import chdtri, nctdtr, stdtrit
 
 from boot.arrays import Floats
-from boot.intervals.components import satterthwaite
-from boot.intervals.crossed_t import CrossedT
+from boot.intervals.crossed_t import bounds_of
+from boot.intervals.record import Record
+from boot.intervals.variance import Growth, satterthwaite
 
 # shared: runs share items. own: each run has items of its own, which are then counted per run.
 # In the others only the items, or only the runs, are random.
@@ -51,7 +52,7 @@ class _Test(NamedTuple):
 class Pilot:
     """What one score or pair of a finished study tells about studies like it."""
 
-    rule: CrossedT
+    record: Record
     shape: Shape
     runs: int
     items: int
@@ -60,14 +61,11 @@ class Pilot:
     # The confidence of upper limits for the variances, if they are to be taken at those.
     caution: float | None = None
 
-    def rule_at(self, runs: int, items: int, run_variance: float = 1.0) -> CrossedT:
+    def record_at(self, runs: int, items: int, run_variance: float = 1.0) -> Record:
         of_runs, of_items = self._upper_limits
-        return self.rule.resized(
-            runs / self.runs,
-            items / self.items / of_items,
-            run_variance=run_variance * of_runs,
-            own_items=self.shape in ("own", "runs-only"),
-        )
+        more_runs, more_items = runs / self.runs, items / self.items / of_items
+        in_all = more_runs * more_items if self.shape in ("own", "runs-only") else more_items
+        return self.record.resized(Growth(more_runs, more_items, in_all), run_variance * of_runs)
 
     def power(self, runs: int, items: int, distance: float) -> float:
         """The chance that the interval leaves out a value at this distance from the truth."""
@@ -86,7 +84,7 @@ class Pilot:
 
     def _df(self, factor: str) -> float:
         """Satterthwaite's, where sides or tasks each have runs or items of their own."""
-        parts = [(each.total, each.df) for each in self.rule.variance.of(factor)]
+        parts = [(part.total, part.factor.df) for part in self.record.variance.of(factor)]
         return satterthwaite(parts) or sum(df for _, df in parts)
 
     @cached_property
@@ -106,11 +104,13 @@ class Pilot:
         return list(np.maximum(likely, 1 if self.caution else 0).tolist())
 
     def _test(self, runs: int, items: int) -> _Test:
-        rule = self.rule_at(runs, items)
-        low, high = rule.ends(self.alpha)
-        down, up = rule.estimate - low, high - rule.estimate
-        reach = (down if rule.estimate > 0 else up) if self.ends == "facing" else max(down, up)
-        allowance = max(reach - rule.variance.half_width(self.alpha), 0.0)
-        rules = [self.rule_at(runs, items, each) for each in self._run_variances]
-        se, df = np.array([(each.se, min(each.degrees_of_freedom, _MOST_DF)) for each in rules]).T
+        record = self.record_at(runs, items)
+        low, high = bounds_of(record, self.alpha)
+        below, above = record.estimate - low, high - record.estimate
+        half_width = max(below, above)
+        if self.ends == "facing":
+            half_width = below if record.estimate > 0 else above
+        allowance = max(half_width - record.variance.t(self.alpha) * record.variance.se, 0.0)
+        variances = [self.record_at(runs, items, factor).variance for factor in self._run_variances]
+        se, df = np.array([(variance.se, min(variance.df, _MOST_DF)) for variance in variances]).T
         return _Test(se, df, -stdtrit(df, self.alpha / 2), allowance, self.ends == "both")

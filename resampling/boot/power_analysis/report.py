@@ -6,9 +6,12 @@ from dataclasses import dataclass, fields
 from typing import Any
 
 from boot.analysis.run import analyse
+from boot.checks import check_distance
 from boot.design.overlap import shares_items
 from boot.design.study import Study
-from boot.intervals.crossed_t import CrossedT
+from boot.intervals.crossed_t import bounds_of
+from boot.intervals.record import Record
+from boot.metrics.registry import metrics_of
 from boot.parallel.workers import Progress
 from boot.power_analysis.projection import DecidingEnds, Pilot, Shape
 from boot.power_analysis.sizes import StudySize, plans
@@ -101,7 +104,7 @@ def power_report(
 ) -> PowerReport:
     analysis = settings.analysis(study.roles.scores, method="crossed-t")
     summary = analyse(study, analysis, progress=progress)
-    settings.refuse_distance_beyond(summary.settings.metrics)
+    check_distance(settings, metrics_of(summary.settings))
     # The row of one task under --macro has no group of its own.
     shared = {tuple(group.key.values()): shares_items(group) for group in study.groups}
     outlooks = [
@@ -117,15 +120,15 @@ def power_report(
 
 
 def _outlook(row: Row, is_shared: bool, settings: PowerSettings, summary: Summary) -> Outlook:
-    if row.rule is None or row.rule.se == 0:
-        reason = row.notes[0] if row.rule is None else "no resample differs from another"
+    if row.record is None or row.se == 0:
+        reason = row.notes[0] if row.record is None else "no resample differs from another"
         return Outlook(row, [Projection("current", row.runs, row.items)], [reason])
-    pilot = _pilot(row, row.rule, is_shared, settings)
+    pilot = _pilot(row, row.record, is_shared, settings)
     notes = [f"--fixed {units}: their number does not vary" for units in settings.fixed]
     notes = (notes or _NOTES[pilot.shape]) + [_FOLDS] * summary.settings.cross_validation
-    if len(row.rule.variance.components) > 2:
+    if len(row.record.variance.components) > 2:
         notes.append(_TASKS if settings.macro else _SIDES)
-    (metric,) = (each for each in summary.settings.metrics if each.name == row.metric)
+    (metric,) = (each for each in metrics_of(summary.settings) if each.name == row.metric)
     if set(metric.limits) & {row.score_estimate, row.against_estimate}.union(
         [] if row.against else [row.estimate]
     ):
@@ -136,8 +139,8 @@ def _outlook(row: Row, is_shared: bool, settings: PowerSettings, summary: Summar
     return Outlook(row, [_project(size, settings) for size in sizes], notes, pilot.shape)
 
 
-def _pilot(row: Row, rule: CrossedT, is_shared: bool, settings: PowerSettings) -> Pilot:
-    runs, items = (max(c.factor.size for c in rule.variance.of(name)) for name in ("run", "item"))
+def _pilot(row: Row, record: Record, is_shared: bool, settings: PowerSettings) -> Pilot:
+    runs, items = (max(c.factor.size for c in record.variance.of(name)) for name in ("run", "item"))
     is_own = row.runs > 1 and not is_shared
     shape: Shape = "own" if is_own else "shared"
     if runs == 1:
@@ -148,7 +151,7 @@ def _pilot(row: Row, rule: CrossedT, is_shared: bool, settings: PowerSettings) -
         items = row.items
     ends = _ENDS[settings.verdict] if row.against or settings.verdict else "either"
     count = max(round(items / runs if is_own else items), 1)
-    return Pilot(rule, shape, int(runs), count, settings.alpha, ends)
+    return Pilot(record, shape, int(runs), count, settings.alpha, ends)
 
 
 def _grid(pilot: Pilot, settings: PowerSettings) -> Iterator[StudySize]:
@@ -161,8 +164,8 @@ def _grid(pilot: Pilot, settings: PowerSettings) -> Iterator[StudySize]:
 
 def _project(plan: StudySize, settings: PowerSettings) -> Projection:
     name, pilot, runs, items, is_enough = plan
-    rule, nan = pilot.rule_at(runs, items), math.nan
-    of_runs, of_items, of_both = rule.shares
+    record, nan = pilot.record_at(runs, items), math.nan
+    of_runs, of_items, of_both = record.variance.shares
     shares = {
         "shared": (of_runs, of_items, of_both),
         # An item that one run alone sees can't be told from run × item noise.
@@ -170,13 +173,13 @@ def _project(plan: StudySize, settings: PowerSettings) -> Projection:
         "items-only": (nan, 1.0, nan),
         "runs-only": (1.0, nan, nan),
     }[pilot.shape]
-    low, high = rule.ends(pilot.alpha)
+    low, high = bounds_of(record, pilot.alpha)
     return Projection(
         name,
         runs if is_enough or runs == pilot.runs else None,
         items if is_enough or items == pilot.items else None,
         *shares,
-        se=rule.se,
+        se=record.variance.se,
         width=high - low,
         detectable=pilot.detectable(runs, items, settings.power),
         power=pilot.power(runs, items, settings.distance) if settings.distance else nan,

@@ -7,8 +7,9 @@ from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from boot.design.study import Study
-from boot.parallel.workers import HERE, Progress, Workers
-from boot.report import captions, formats, latex
+from boot.parallel.workers import SERIAL, Progress, Workers
+from boot.report import formats, heading, latex, notes
+from boot.report.conclusion import conclusions
 from boot.report.grid import Painter, grid_lines, wrap
 from boot.report.names import renamed
 from boot.report.summary_table import Page, Table, summary_table
@@ -30,7 +31,7 @@ def document_bytes(
     summary: Summary,
     study: Study | None,
     output: SummaryOutputSettings,
-    workers: Workers = HERE,
+    workers: Workers = SERIAL,
     progress: Progress | None = None,
     note: Callable[[str], None] = warnings.warn,
 ) -> bytes:
@@ -63,9 +64,13 @@ def summary_text(summary: Summary, format: str, display: DisplaySettings) -> str
 
         return methods_paragraph(summary)
     table = _table(summary, display, _PAGES[format])
-    notes = [" ".join([captions.caption(summary), *table.footnotes])]
-    notes += [*captions.changed_verdicts(summary), *captions.notes(summary)]
-    return formats.typeset(table.columns, format, keys=table.keys, notes=notes)
+    caption = " ".join([f"{heading.title(summary)}.", *heading.heading(summary), *table.footnotes])
+    below = map(
+        notes.without_advice, [caption, *notes.changed_verdicts(summary), *notes.notes(summary)]
+    )
+    # Of a note that is nothing but advice, at most the words that say where it applies are left.
+    kept = [text for text in below if text and not text.startswith("This applies to")]
+    return formats.typeset(table.columns, format, keys=table.keys, notes=kept)
 
 
 def terminal_lines(
@@ -81,12 +86,14 @@ def terminal_lines(
 
     shown = renamed(summary, display.rename)
     table = _table(shown, display, page)
-    yield from (paint(line, "bold") for line in filled(captions.title(shown)))
-    yield from filled(captions.columns_line(summary), *captions.heading(shown), "")
+    yield from (paint(line, "bold") for line in filled(heading.title(shown)))
+    yield from filled(heading.columns_line(summary), *heading.heading(shown), "")
     rule = page.showable("─")
     yield from grid_lines(table.columns, page.width, keys=table.keys, paint=paint, rule=rule)
-    if below := [*table.footnotes, *captions.changed_verdicts(shown)]:
+    if below := [*table.footnotes, *notes.changed_verdicts(shown)]:
         yield from filled("", *below)
+    for sentence in conclusions(shown):
+        yield from ("", *wrap(page.showable(sentence), page.width))
 
 
 def summary_figure(

@@ -63,16 +63,17 @@ def _finite(cell: Any) -> Any:
     return None if isinstance(cell, float) and not math.isfinite(cell) else cell
 
 
-def _markdown_text(text: str) -> str:
+def markdown_text(text: str) -> str:
+    """Escape what Markdown would read as markup."""
     return _MARKDOWN_SIGNS.sub(r"\\\g<0>", harmless(text))
 
 
 def _markdown(columns: Sequence[Column], notes: Sequence[str]) -> str:
     (block,) = blocks(columns, sys.maxsize, keys=0)
-    escaped = [[_markdown_text(column.header.replace("\n", " ")) for column in columns]]
+    escaped = [[markdown_text(column.header.replace("\n", " ")) for column in columns]]
     escaped += [
         [
-            text if each.right else _markdown_text(text)
+            text if each.right else markdown_text(text)
             for each, text in zip(columns, line, strict=True)
         ]
         for row in block.rows
@@ -84,4 +85,4 @@ def _markdown(columns: Sequence[Column], notes: Sequence[str]) -> str:
         for column, cell in zip(columns, header, strict=True)
     ]
     lines = [f"| {' | '.join(row)} |" for row in (header, rule, *rows)]
-    return "\n".join([*lines, *(f"\n{_markdown_text(note)}" for note in notes)]) + "\n"
+    return "\n".join([*lines, *(f"\n{markdown_text(note)}" for note in notes)]) + "\n"

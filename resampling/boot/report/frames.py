@@ -7,35 +7,35 @@ writes them to Parquet.
 
 import json
 import math
-import re
-from collections.abc import Mapping, Sequence
-from dataclasses import fields, replace
-from typing import TYPE_CHECKING, Any
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Any
 
 import numpy as np
+import pandas as pd
 from pydantic import TypeAdapter
 
 from boot.analysis.roc_bands import BAND_RATES, Curve, Panel
 from boot.design.study import Roles
+from boot.metrics.adapters.function import name_of
+from boot.metrics.base import Metric
 from boot.report.cells import columns_of
-from boot.results.data_frames import data_frame
-from boot.results.summary import Row, Summary
+from boot.results.summary import Row, Summary, rows_from_columns
 from boot_config.analysis import CiSettings
 from boot_config.errors import InputError
-
-if TYPE_CHECKING:
-    import pandas as pd
 
 _ROW_ARRAYS = ("replicates", "probabilities")
 _CURVE_ARRAYS = ("fpr", "tpr", "low", "high")
 # Functions and tables stand there by their names.
-_AS_JSON = json.JSONEncoder(default=lambda value: getattr(value, "__name__", type(value).__name__))
+_AS_JSON = json.JSONEncoder(
+    default=lambda value: value.name if isinstance(value, Metric) else name_of(value)
+)
 
 
-def frame_of(summary: Summary, panels: Sequence[Panel] = ()) -> "pd.DataFrame":
+def frame_of(summary: Summary, panels: Sequence[Panel] = ()) -> pd.DataFrame:
     """The CSV's columns, and one each for replicates and ROC curves where they were kept."""
     columns, settings = summary.to_columns(), summary.settings
-    frame = data_frame(columns)
+    frame = pd.DataFrame(columns)
     options = {name: getattr(settings, name) for name in settings.model_fields_set}
     analysis = {
         "settings": type(settings).__name__,
@@ -43,8 +43,6 @@ def frame_of(summary: Summary, panels: Sequence[Panel] = ()) -> "pd.DataFrame":
         "roles": vars(summary.roles),
         "shares_items": summary.shares_items,
         "columns": list(columns),
-        # The column `note` joins a row's notes with what these hold themselves.
-        "whole_notes": sorted({note for row in summary.rows for note in row.notes if "; " in note}),
     }
     frame.attrs["analysis"] = json.loads(_AS_JSON.encode(analysis))
     if summary.notes:
@@ -64,7 +62,7 @@ def frame_of(summary: Summary, panels: Sequence[Panel] = ()) -> "pd.DataFrame":
     return frame
 
 
-def summary_of(frame: "pd.DataFrame", kinds: Sequence[type[CiSettings]]) -> Summary:
+def summary_of(frame: pd.DataFrame, kinds: Sequence[type[CiSettings]]) -> Summary:
     """The summary of the frame's rows. `kinds` holds the settings that it may come from."""
     analysis = getattr(frame, "attrs", {}).get("analysis")
     if not analysis or not hasattr(frame, "columns"):
@@ -78,7 +76,11 @@ def summary_of(frame: "pd.DataFrame", kinds: Sequence[type[CiSettings]]) -> Summ
     if frame.empty:
         raise InputError("The result has no rows left. Keep at least one.")
     roles = TypeAdapter(Roles).validate_python(analysis["roles"])
-    rows = _rows(frame, analysis, len(roles.groups))
+    rows = rows_from_columns(dict(columns_of(frame[analysis["columns"]])))
+    for name in _ROW_ARRAYS:
+        if holds_extra(frame, name):
+            for row, array in zip(rows, frame[name], strict=True):
+                setattr(row, name, array)
     kind = next(each for each in kinds if each.__name__ == analysis["settings"])
     # Not checked again: the options hold only the names of functions and tables.
     settings = kind.model_construct(**analysis["options"])
@@ -91,7 +93,7 @@ def summary_of(frame: "pd.DataFrame", kinds: Sequence[type[CiSettings]]) -> Summ
     return replace(summary, rows=[row for own in summary.comparisons for row in _all(own, methods)])
 
 
-def panels_of(frame: "pd.DataFrame", summary: Summary) -> list[Panel]:
+def panels_of(frame: pd.DataFrame, summary: Summary) -> list[Panel]:
     """The curves in the frame's column `roc`: together by group, and apart for each pair."""
     found: dict[tuple[Any, ...], dict[str, Curve]] = {}
     groups = frame[frame.attrs["analysis"]["columns"][: len(summary.roles.groups)]].astype(str)
@@ -103,7 +105,7 @@ def panels_of(frame: "pd.DataFrame", summary: Summary) -> list[Panel]:
     return [Panel(key[0], list(curves.values())) for key, curves in found.items()]
 
 
-def holds_extra(frame: "pd.DataFrame", name: str) -> bool:
+def holds_extra(frame: pd.DataFrame, name: str) -> bool:
     """Whether `keep` added this column. A group column may have the same name."""
     return name in frame and name not in frame.attrs["analysis"]["columns"]
 
@@ -121,24 +123,6 @@ def _curves_by_row(summary: Summary, panels: Sequence[Panel]) -> list[list[dict[
     return [
         found.get((row.group, *filter(None, [row.score, row.against])), []) for row in summary.rows
     ]
-
-
-def _rows(frame: "pd.DataFrame", analysis: Mapping[str, Any], groups: int) -> list[Row]:
-    kept = [name for name in _ROW_ARRAYS if holds_extra(frame, name)]
-    columns = columns_of(frame[[*analysis["columns"], *kept]])
-    names = [name for name, _ in columns[groups:]]
-    blanks = {each.name: {float: math.nan, str: ""}.get(each.type) for each in fields(Row)}  # type: ignore[arg-type]
-    whole = sorted(analysis["whole_notes"], key=len, reverse=True)
-    one_note = re.compile(f"({'|'.join([*map(re.escape, whole), '.+?'])})(?:; |$)", re.DOTALL)
-    rows = []
-    for line in zip(*(cells for _, cells in columns), strict=True):
-        values: dict[str, Any] = {
-            name: blanks.get(name) if cell is None else cell
-            for name, cell in zip(names, line[groups:], strict=True)
-        }
-        notes = one_note.findall(values.pop("note") or "")
-        rows.append(Row(group=tuple(map(str, line[:groups])), notes=notes, **values))
-    return rows
 
 
 def _all(rows: Sequence[Row], methods: Sequence[str]) -> list[Row]:

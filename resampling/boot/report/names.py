@@ -1,13 +1,12 @@
 """What results are called, in tables, figures and sentences."""
 
 from collections.abc import Callable, Mapping
-from contextlib import suppress
 from dataclasses import replace
 from typing import NamedTuple
 
+from boot.metrics.registry import known_metric
 from boot.results.summary import Row, Summary
 from boot_config.errors import InputError, suggestion
-from boot_config.metrics import metric_spec
 
 
 class Dimension(NamedTuple):
@@ -28,10 +27,8 @@ def score_name(row: Row) -> str:
 
 def metric_name(row: Row) -> str:
     """The metric's title. A user's own function, or a renamed metric, has only its name."""
-    with suppress(ValueError):
-        if (spec := metric_spec(row.metric)).name == row.metric:
-            return spec.title
-    return row.metric
+    metric = known_metric(row.metric)
+    return metric.title if metric else row.metric
 
 
 def method_name(row: Row) -> str:

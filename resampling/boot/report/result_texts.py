@@ -7,9 +7,9 @@ from collections.abc import Callable, Sequence
 from functools import cache, cached_property, partial
 from typing import Literal
 
-from boot.report.captions import MARK
 from boot.report.cells import decimals_to_show, number_text, p_text
 from boot.report.names import has_one_metric, method_name, metric_name
+from boot.report.notes import MARK
 from boot.results.summary import Row, Summary
 
 NO_INTERVAL = "none"

@@ -7,9 +7,9 @@ from typing import NamedTuple
 
 from rich.cells import cell_len
 
-from boot.report.captions import interval_name, level_name
 from boot.report.cells import harmless
 from boot.report.grid import Column, Measure, span
+from boot.report.heading import interval_name, level_name
 from boot.report.names import (
     Dimension,
     common_baseline,

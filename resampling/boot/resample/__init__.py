@@ -1,1 +1,1 @@
-"""Which rows count how often in each resample."""
+"""This package decides which rows count how often in each resample."""

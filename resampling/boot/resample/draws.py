@@ -1,16 +1,18 @@
-"""Draw how often each run, item, cell or row is in each resample."""
+"""This module draws how often each run, item, cell or row is in each resample.
+
+Resamples come in blocks of 64, which the kernels evaluate side by side.
+"""
 
 from threading import get_ident
 
 import numpy as np
 
 from boot.arrays import Counts
-from boot.design.factors import Unit
-from boot.design.sample import Sample
+from boot.design.sample import Sample, Unit
 from boot.kernels.generator import key_of
 from boot.kernels.multinomial import draw_counts, scratch_of
 from boot.kernels.vectors import LANES, aligned_empty
-from boot.parallel.threads import Mapper
+from boot.parallel.memory import Mapper
 
 _BYTES_PER_STEP = 1 << 21
 _MOST_BLOCKS_PER_STEP = 512
@@ -33,10 +35,10 @@ def new_counts(blocks: int, units: int) -> Counts:
 
 
 class Sampler:
-    """The random counts of one sample. For one thread: each result overwrites the last of its unit.
+    """Draws one sample's counts, for one thread. Each result overwrites the last of its unit.
 
-    A block's counts depend on the seed, the factor's scope, the kind of draw and the block's number
-    alone.
+    A block's counts depend only on the seed, the population's scope, the unit and the block's
+    number.
     """
 
     def __init__(self, sample: Sample, seed: int, mapper: Mapper = map) -> None:
@@ -48,24 +50,26 @@ class Sampler:
     def draw(
         self, unit: Unit, blocks: range, copies: Counts | None = None, turn: int = 0
     ) -> Counts:
-        """Draw from each stratum as often as it has units, times `copies[block, stratum, lane]`.
+        """Return counts `[block, unit, lane]`.
 
+        Each stratum is drawn from as often as it has units, times `copies[block, stratum, lane]`.
         Each `turn` gives new, independent counts for the same blocks.
         """
-        factor = self._sample.factor(unit)
-        bounds = factor.strata if factor.levels is None else np.array([0, factor.population])
-        strata = len(bounds) - 1
+        _, offsets, (scope, size, positions) = self._sample.factor(unit)
+        if positions is not None:
+            offsets = np.array([0, size])
+        strata = len(offsets) - 1
         if unit not in self._counts or len(self._counts[unit]) < len(blocks):
-            self._counts[unit] = new_counts(len(blocks), factor.population)
+            self._counts[unit] = new_counts(len(blocks), size)
         counts = self._counts[unit][: len(blocks)]
         if copies is None:
             copies = np.ones((len(blocks), strata, LANES), np.uint8)
-        key = key_of(self._seed, factor.scope, unit, turn)
+        key = key_of(self._seed, scope, unit, turn)
+        step = max(1, strata * _UNITS_PER_PART // size)
 
         def draw_part(first: int) -> None:
             part = first, min(first + step, strata)
-            draw_counts(key, blocks.start, bounds, copies, part, counts, scratch_of(get_ident()))
+            draw_counts(key, blocks.start, offsets, copies, part, counts, scratch_of(get_ident()))
 
-        step = max(1, strata * _UNITS_PER_PART // factor.population)
         list(self._mapper(draw_part, range(0, strata, step)))
-        return counts if factor.levels is None else counts.take(factor.levels, axis=1)
+        return counts if positions is None else counts.take(positions, axis=1)

@@ -1,4 +1,4 @@
-"""Every draw of R runs out of R, in place of random ones."""
+"""This module lists every draw of R runs out of R, to take the place of random ones."""
 
 import functools
 import math
@@ -18,30 +18,27 @@ class Enumeration(NamedTuple):
     multiplicities: Floats
 
 
-def multisets(runs: int) -> int:
-    return math.comb(2 * runs - 1, runs) if runs else 0
+def count_multisets(runs: int) -> int:
+    return math.comb(2 * runs - 1, runs)
 
 
 @functools.lru_cache(maxsize=2)
 def enumerate_runs(runs: int) -> Enumeration:
-    choose = np.array([[math.comb(n, k) for k in range(runs + 1)] for n in range(runs + 1)], float)
-    # For each number of draws: every way to share them among the runs taken so far.
-    shares = [(np.full((1, 1), draws, np.uint8), np.ones(1)) for draws in range(runs + 1)]
+    # For each number of draws, these hold every way to share them among the runs taken so far, as
+    # `[run, multiset]`, and each way's multiplicity.
+    counts = [np.full((1, 1), draws, np.uint8) for draws in range(runs + 1)]
+    multiplicities = [np.ones(1)] * (runs + 1)
     for taken in range(2, runs + 1):
-        shares = [
-            (
-                np.hstack(
-                    [
-                        np.pad(shares[draws - own][0], ((1, 0), (0, 0)), constant_values=own)
-                        for own in range(draws + 1)
-                    ]
-                ),
-                np.concatenate(
-                    [shares[draws - own][1] * choose[draws, own] for own in range(draws + 1)]
-                ),
+        # Going down, so that each step reads the lists as they were for one run fewer.
+        for draws in range(runs, -1, -1) if taken < runs else [runs]:
+            shares = range(draws + 1)
+            counts[draws] = np.hstack(
+                [np.pad(counts[draws - n], ((1, 0), (0, 0)), constant_values=n) for n in shares]
             )
-            for draws in (range(runs + 1) if taken < runs else [runs])
-        ]
-    counts, ways = shares[-1]
-    padded = np.pad(counts, ((0, 0), (0, blocks_for(len(ways)) * LANES - len(ways))))
-    return Enumeration(np.ascontiguousarray(padded.reshape(runs, -1, LANES).swapaxes(0, 1)), ways)
+            multiplicities[draws] = np.concatenate(
+                [multiplicities[draws - n] * math.comb(draws, n) for n in shares]
+            )
+    total = len(multiplicities[runs])
+    padded = np.pad(counts[runs], ((0, 0), (0, blocks_for(total) * LANES - total)))
+    by_block = np.ascontiguousarray(padded.reshape(runs, -1, LANES).swapaxes(0, 1))
+    return Enumeration(by_block, multiplicities[runs])

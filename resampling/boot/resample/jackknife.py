@@ -1,42 +1,29 @@
-"""The statistic with each run, item or row left out."""
+"""The jackknife gives the statistic with each run, item or row left out."""
 
 import numpy as np
 
 from boot.arrays import Floats
-from boot.design.factors import Draws, Unit
+from boot.design.sample import Draws, Unit
 from boot.kernels.vectors import LANES
 from boot.metrics.scorer import Scorer
 from boot.resample.draws import blocks_for, new_counts, steps_through
 from boot_config.defaults import MAX_RUNS_LEFT_OUT
 
-# Past this many units a stratum, the jackknife leaves out this many random groups instead. That
+# Past this many units in a stratum, the jackknife leaves out this many random groups instead. That
 # keeps its time linear, and moves BCa's acceleration by less than 0.002.
 _MOST_DELETIONS = 512
 
 
-def without_each_run(scorer: Scorer, average: str) -> Floats:
-    """The statistic with each run left out in turn, `[column, run]`; NaN past a limit on runs."""
+def without_each_run(scorer: Scorer) -> Floats:
+    """Return the statistic `[column, run]` with each run left out; NaN past a limit on runs."""
     runs = scorer.sample.group.runs
     if runs > MAX_RUNS_LEFT_OUT:
-        return np.full((len(scorer.statistics), runs), np.nan)
-    return _leave_out(scorer, average, "run", np.arange(runs, dtype=np.int32), runs)
+        return np.full((len(scorer.columns), runs), np.nan)
+    return _leave_out(scorer, "run", np.arange(runs, dtype=np.int32), runs)
 
 
-def without_items(scorer: Scorer, average: str, most: int) -> Floats:
-    """The statistic `[column, deletion]` with each item left out, or each of `most` groups.
-
-    Samples that share their items get the same groups.
-    """
-    factor = scorer.sample.factor("item")
-    group = np.arange(factor.population)
-    if len(group) > most:
-        group = np.random.default_rng(0).permutation(len(group)) % most
-    own = (group if factor.levels is None else group[factor.levels]).astype(np.int16)
-    return _leave_out(scorer, average, "item", own, min(len(group), most))
-
-
-def jackknife(scorer: Scorer, average: str, unit: Unit) -> list[Floats]:
-    """For each stratum of `unit`, the statistic `[column, deletion]` with each unit left out."""
+def jackknife(scorer: Scorer, unit: Unit) -> list[Floats]:
+    """Return, for each stratum of `unit`, the statistic `[column, deletion]` without each unit."""
     sizes = np.diff(scorer.sample.factor(unit).strata)
     deletions = np.minimum(sizes, _MOST_DELETIONS)
     starts = np.cumsum(deletions) - deletions
@@ -48,15 +35,13 @@ def jackknife(scorer: Scorer, average: str, unit: Unit) -> list[Floats]:
             for size, count, start in zip(sizes, deletions, starts, strict=True)
         ]
     )
-    values = _leave_out(scorer, average, unit, deletion_of_unit.astype(np.int16), deletions.sum())
+    values = _leave_out(scorer, unit, deletion_of_unit.astype(np.int16), deletions.sum())
     return np.split(values, starts[1:], axis=1)
 
 
-def _leave_out(
-    scorer: Scorer, average: str, unit: Unit, deletion_of_unit: np.ndarray, deletions: int
-) -> Floats:
-    """Each deletion is a lane whose counts are 1, but 0 for its own units."""
-    steps = steps_through(range(blocks_for(deletions)), scorer.block_bytes(average, (unit,)))
+def _leave_out(scorer: Scorer, unit: Unit, deletion_of_unit: np.ndarray, deletions: int) -> Floats:
+    """Each deletion is a resample whose counts are 1, but 0 for the units that it leaves out."""
+    steps = steps_through(range(blocks_for(deletions)), scorer.block_bytes((unit,)))
     space = new_counts(len(steps[0]), len(deletion_of_unit))
     values = []
     for blocks in steps:
@@ -64,5 +49,5 @@ def _leave_out(
         counts = space[: len(blocks)]
         np.not_equal(deletion_of_unit[:, None], lanes.reshape(-1, 1, LANES), counts.view(np.bool_))
         draws = Draws(runs=counts) if unit == "run" else Draws(units=counts, unit=unit)
-        values.append(scorer.score(draws, average))
+        values.append(scorer.evaluate(draws))
     return np.concatenate(values, axis=1)[:, :deletions]

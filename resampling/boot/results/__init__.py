@@ -1,1 +1,1 @@
-"""What an analysis returns, and what is concluded from it."""
+"""This package holds what an analysis returns, and what is concluded from it."""

@@ -1,4 +1,4 @@
-"""Many comparisons at once: Holm's adjusted p-values, and levels for joint intervals."""
+"""This module allows for many comparisons at once, with Holm's p-values and max-t levels."""
 
 from collections.abc import Iterable, Sequence
 
@@ -12,7 +12,7 @@ _FEWEST_BEYOND = 10
 
 
 def holm(p_values: Sequence[float]) -> Floats:
-    """Holm's (1979) step-down adjustment. A NaN stays NaN and is not counted as a test."""
+    """Apply Holm's (1979) step-down adjustment. A NaN stays NaN, and is not counted as a test."""
     given = np.array(p_values, float)
     tests = np.count_nonzero(~np.isnan(given))
     order = np.argsort(given, kind="stable")[:tests]
@@ -20,24 +20,27 @@ def holm(p_values: Sequence[float]) -> Floats:
     return given
 
 
-def joint_alpha(alpha: float, values: Iterable[Floats]) -> float:
-    """The alpha of each pair's interval at which all hold together with chance 1 − `alpha`.
+def max_t_alpha(alpha: float, replicates: Iterable[Floats], *, is_one_sided: bool = False) -> float:
+    """Return the alpha of each interval at which all hold together with chance 1 − `alpha`.
 
-    `values` are the pairs' differences on the same resamples, one pair or several at a time. The
-    largest standardised difference gives the critical value (max-t); it is kept between no
-    adjustment and Bonferroni's.
+    `replicates` are the estimates' values on the same resamples, for one or several at a time. The
+    largest standardised deviation gives the critical value, which is kept between no adjustment and
+    Bonferroni's. With `is_one_sided`, all the lower bounds hold with chance 1 − `alpha` / 2.
     """
     largest, count = np.zeros(1), 0
-    for some in map(np.atleast_2d, values):
-        count += len(some)
-        defined = ~np.isnan(some)
-        sizes = np.maximum(defined.sum(axis=1, keepdims=True), 2)
-        distances = np.abs(some - some.sum(axis=1, keepdims=True, where=defined) / sizes)
-        spreads = np.sqrt((distances**2).sum(axis=1, keepdims=True, where=defined) / (sizes - 1))
-        distances /= np.where(spreads > 0, spreads, np.inf)
-        largest = np.maximum(largest, distances.max(axis=0)) if some.size else largest
+    for values in map(np.atleast_2d, replicates):
+        count += len(values)
+        if not values.size:
+            continue
+        is_defined = ~np.isnan(values)
+        sizes = np.maximum(is_defined.sum(axis=1, keepdims=True), 2)
+        deviations = values - values.sum(axis=1, keepdims=True, where=is_defined) / sizes
+        sds = np.sqrt((deviations**2).sum(axis=1, keepdims=True, where=is_defined) / (sizes - 1))
+        deviations /= np.where(sds > 0, sds, np.inf)
+        largest = np.maximum(largest, (deviations if is_one_sided else abs(deviations)).max(axis=0))
     bonferroni, largest = alpha / count, largest[~np.isnan(largest)]
-    if count == 1 or len(largest) * alpha < _FEWEST_BEYOND:
+    tail = alpha / 2 if is_one_sided else alpha
+    if count == 1 or len(largest) * tail < _FEWEST_BEYOND:
         return bonferroni
-    critical = float(np.quantile(largest, 1 - alpha))
+    critical = float(np.quantile(largest, 1 - tail))
     return min(max(2 * normal_cdf(-critical), bonferroni), alpha)

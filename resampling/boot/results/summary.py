@@ -1,19 +1,22 @@
-"""The result of `ci` and `diff`. Terminal tables and files are views of it."""
+"""A `Summary` is the one form of a result. The CSV file, the DataFrame and all tables are its views.
+
+`Summary.to_columns` gives the columns of those views, and `rows_from_columns` reads them back.
+"""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
-from functools import cached_property
-from operator import attrgetter
-from typing import TYPE_CHECKING, Any
+from functools import cache, cached_property
+from typing import Any
+
+from pydantic import TypeAdapter
 
 from boot.arrays import Floats
 from boot.design.study import Roles
+from boot.intervals.record import Record
+from boot.metrics.registry import known_metric
 from boot.results.verdicts import meets
 from boot_config.analysis import CiSettings
-
-if TYPE_CHECKING:
-    from boot.intervals.crossed_t import CrossedT
 
 CI_COLUMNS = (
     *("score", "metric", "method", "interval", "estimate", "low", "high", "se", "level"),
@@ -21,13 +24,17 @@ CI_COLUMNS = (
 )
 _PAIR_COLUMNS = ("against", "score_estimate", "against_estimate")
 _TEST_COLUMNS = ("p", "p_holm", "verdict")
-_RANK_COLUMNS = ("rank", "rank_low", "rank_high")
 DIFF_COLUMNS = (*CI_COLUMNS, *_PAIR_COLUMNS, *_TEST_COLUMNS)
+# The column `note` joins a row's notes with this, so no note may hold it.
+_BETWEEN_NOTES = "; "
 
 
 @dataclass(slots=True, kw_only=True)
 class Row:
-    """One group, score (or pair) and method. A number that does not exist is NaN."""
+    """The result of one group, score or pair, metric and method. A missing number is NaN.
+
+    docs/output.md describes the fields that are columns of the CSV summary.
+    """
 
     group: tuple[str, ...]
     score: str
@@ -53,92 +60,58 @@ class Row:
     against_estimate: float = math.nan
     p: float = math.nan
     p_holm: float = math.nan
-    # Empty where there is no interval.
     verdict: str = ""
-    # With one run, or in a summary of format 1 that does not say, it is pooled.
     average: str = "pooled"
-    # The number of --against.
     reference: float = math.nan
     p_margin: float = math.nan
-    # For a metric at a rate of the ROC curve: the score at which the observed data reach it.
     cutoff: float = math.nan
     against_cutoff: float = math.nan
     rank: int | None = None
     rank_low: int | None = None
     rank_high: int | None = None
-    # Under crossed-t, the rule with its variance parts.
-    rule: "CrossedT | None" = field(default=None, repr=False)
-    # The resampled values, NaN where undefined; kept only on request.
+    selection_bound: float = math.nan
+    df: float = math.nan
+    adjustments: str = ""
+    range: str = ""
+    clusters: int | None = None
+    lacking_rows: int = 0
+
+    # The rest are no columns of the CSV summary.
+    unpaired: tuple[str, ...] = ()
+    shares_items: bool = False
+    # Under crossed-t, what the interval was computed from.
+    record: Record | None = field(default=None, repr=False)
+    # The resampled values, with NaN where undefined. They are kept only on request.
     replicates: Floats | None = field(default=None, repr=False)
     # Under --exact, the probability of each value in `replicates`.
     probabilities: Floats | None = field(default=None, repr=False)
 
     @property
     def note(self) -> str:
-        return "; ".join(self.notes)
+        return _BETWEEN_NOTES.join(self.notes)
 
     @property
     def has_interval(self) -> bool:
         return not math.isnan(self.low)
 
 
-def group_headers(groups: Sequence[str], taken: Sequence[str]) -> list[str]:
-    """Name the group columns of a result; one named like a result column gets ``group_`` first."""
-    results = {name.casefold() for name in taken}
-    used = results | {name.casefold() for name in groups}
-    headers = []
-    for name in groups:
-        if name.casefold() in results:
-            while name.casefold() in used:
-                name = f"group_{name}"
-            used.add(name.casefold())
-        headers.append(name)
-    return headers
-
-
-@dataclass(frozen=True)
-class StudyDesign:
-    """What was taken as paired, as fixed and as random."""
-
-    unpaired: tuple[str, ...] = ()
-    fixed: str | None = None
-    macro: str | None = None
-    cross_validation: bool = False
-    # Whether some item is in two runs.
-    shares_items: bool = False
-
-
 @dataclass(frozen=True, eq=False)
 class Summary:
-    """A row for each group, score (or pair), metric and method."""
+    """A row for each group, score or pair, metric and method, and how they were computed."""
 
     # With all that was chosen from the design filled in.
     settings: CiSettings
     roles: Roles
     rows: Sequence[Row]
-    # Notes on the whole analysis; each row has its own too.
+    # Notes on the whole analysis. Each row has its own too.
     notes: Sequence[str] = ()
+    # Whether some item is in two runs.
     shares_items: bool = False
 
-    @property
-    def design(self) -> StudyDesign:
-        settings = self.settings
-        fixed = next(iter(settings.fixed), None)
-        return StudyDesign(
-            tuple(settings.unpaired),
-            fixed,
-            settings.macro,
-            settings.cross_validation,
-            self.shares_items,
-        )
-
     def better(self, row: Row) -> str | None:
-        """Which way is good for this row's metric, if that is known."""
-        return self._directions.get(row.metric)
-
-    @cached_property
-    def _directions(self) -> dict[str, str | None]:
-        return {metric.name: self.settings.direction(metric) for metric in self.settings.metrics}
+        """Say which way is good for this row's metric, if that is known."""
+        metric = known_metric(row.metric)
+        return self.settings.better or (metric.better if metric else None)
 
     @property
     def margin(self) -> float | None:
@@ -154,18 +127,17 @@ class Summary:
 
     @cached_property
     def comparisons(self) -> list[Sequence[Row]]:
-        """For each group, score (or pair) and metric: the deciding row, then the checks."""
+        """For each group, score or pair, and metric: the deciding row, and then the checks."""
         together: dict[object, dict[str, Row]] = {}
         for row in self.rows:
-            together.setdefault((row.group, row.score, row.against, row.metric), {})[row.method] = (
-                row
-            )
+            key = row.group, row.score, row.against, row.metric
+            together.setdefault(key, {})[row.method] = row
         methods = self.settings.method
-        return [[own[name] for name in methods if name in own] for own in together.values()]
+        return [[rows[name] for name in methods if name in rows] for rows in together.values()]
 
     @property
     def changed_verdicts(self) -> list[tuple[Row, Row]]:
-        """(deciding row, check) wherever a check has an interval and another verdict."""
+        """The deciding row and the check, wherever a check has an interval and another verdict."""
         return [
             (deciding, check)
             for deciding, *checks in self.comparisons
@@ -180,7 +152,7 @@ class Summary:
 
     @property
     def unmet(self) -> list[Row]:
-        """The deciding rows that fail --require."""
+        """The deciding rows that fail --require. A model that lacks rows may lack its worst."""
         hypothesis = self.settings.hypothesis
         if hypothesis is None or hypothesis.require is None:
             return []
@@ -188,14 +160,15 @@ class Summary:
         return [
             row
             for row, *_ in self.comparisons
-            if not meets(require, row.low - shift, row.high - shift, self.margin, self.better(row))
+            if row.lacking_rows
+            or not meets(require, row.low - shift, row.high - shift, self.margin, self.better(row))
         ]
 
     @property
     def columns(self) -> list[str]:
         """The CSV summary's columns, after those of the groups."""
-        settings = self.settings
-        has_cutoff = any(not math.isnan(row.cutoff) for row in self.rows)
+        settings, rows = self.settings, self.rows
+        has_cutoff = any(not math.isnan(row.cutoff) for row in rows)
         optional = {
             _PAIR_COLUMNS: self.has_pairs,
             _TEST_COLUMNS: settings.hypothesis,
@@ -204,16 +177,60 @@ class Summary:
             ("p_margin",): self.margin,
             ("cutoff",): has_cutoff,
             ("against_cutoff",): has_cutoff and self.has_pairs,
-            _RANK_COLUMNS: settings.ranks_scores,
+            ("rank", "rank_low", "rank_high", "selection_bound"): settings.ranks_scores,
+            ("df", "adjustments"): True,
+            ("range",): any(row.range for row in rows),
+            ("clusters",): any(row.clusters for row in rows),
+            ("lacking_rows",): any(row.lacking_rows for row in rows),
         }
         return [*CI_COLUMNS, *(name for names, used in optional.items() if used for name in names)]
 
     def to_columns(self) -> dict[str, list[Any]]:
-        """The CSV summary's columns, at full precision."""
-        columns = self.columns
-        cells = {
+        """Return the CSV summary's columns, at full precision."""
+        names = self.columns
+        groups = {
             header: [row.group[position] for row in self.rows]
-            for position, header in enumerate(group_headers(self.roles.groups, columns))
+            for position, header in enumerate(group_headers(self.roles.groups, names))
         }
-        by_column = zip(*map(attrgetter(*columns), self.rows), strict=True)
-        return cells | dict(zip(columns, map(list, by_column), strict=True))
+        return groups | {name: [getattr(row, name) for row in self.rows] for name in names}
+
+
+def rows_from_columns(columns: Mapping[str, Sequence[Any]]) -> list[Row]:
+    """Undo `Summary.to_columns`. A cell may be a value, its text, or None if it is missing."""
+    names = list(columns)
+    groups = names.index(CI_COLUMNS[0])
+    rows = []
+    for cells in zip(*columns.values(), strict=True):
+        fields = dict(zip(names[groups:], cells[groups:], strict=True))
+        note = fields.pop("note")
+        rows.append(
+            Row(
+                group=tuple("" if cell is None else str(cell) for cell in cells[:groups]),
+                notes=note.split(_BETWEEN_NOTES) if note else [],
+                **{name: _parser(name)(cell) for name, cell in fields.items()},
+            )
+        )
+    return rows
+
+
+def group_headers(groups: Sequence[str], taken: Sequence[str]) -> list[str]:
+    """Name the group columns of a result. One named like a result column gets ``group_`` first."""
+    results = {name.casefold() for name in taken}
+    used = results | {name.casefold() for name in groups}
+    headers = []
+    for name in groups:
+        if name.casefold() in results:
+            while name.casefold() in used:
+                name = f"group_{name}"
+            used.add(name.casefold())
+        headers.append(name)
+    return headers
+
+
+@cache
+def _parser(name: str) -> Callable[[Any], Any]:
+    """Return a function that gives a cell the type that `Row` declares for its column."""
+    kind = Row.__annotations__[name]
+    missing = {float: math.nan, str: ""}.get(kind)
+    validate = TypeAdapter(kind).validate_python
+    return lambda cell: missing if cell is None or cell == "" else validate(cell)

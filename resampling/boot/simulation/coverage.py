@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from boot.arrays import Flags, Floats
-from boot.parallel.workers import HERE, Progress, Workers
+from boot.parallel.workers import SERIAL, Progress, Workers
 from boot.simulation.trials import IntervalKind, Scenario, Trial, World, run_trials, settled
 from boot_config.analysis import CiSettings
 from boot_config.design import Design
@@ -63,14 +63,14 @@ def measure_coverage(
     designs: Sequence[Design | Scenario],
     analyses: Sequence[CiSettings],
     studies: int,
-    workers: Workers = HERE,
+    workers: Workers = SERIAL,
     progress: Progress | None = None,
 ) -> list[Coverage]:
     """The coverage for each design, analysis, score or pair, metric and method, in that order.
 
     For one AUC and the difference, on two cores::
 
-        with process_workers(2) as workers:
+        with open_workers(2) as workers:
             analyses = [CiSettings(score="d", method="all"), DiffSettings(method="all")]
             rows = measure_coverage([Design(runs=3)], analyses, 2000, workers)
     """

@@ -1,19 +1,16 @@
 """From the options of `coverage` to its rows: what to simulate, and how to analyse it."""
 
 from collections.abc import Iterator, Sequence
-from contextlib import AbstractContextManager
 from dataclasses import dataclass, fields, replace
 from typing import Any
 
 from boot.design.study import Study
-from boot.parallel.choose import open_workers
-from boot.parallel.machine import available_cores
-from boot.parallel.processes import process_workers
-from boot.parallel.workers import Progress, Workers
+from boot.metrics.registry import metrics_of
+from boot.parallel.workers import Progress, open_workers
 from boot.results.summary import group_headers
 from boot.simulation.coverage import Coverage, judge
 from boot.simulation.originals import beside_the_real, trials_like
-from boot.simulation.trials import Scenario, Trial, World, settled, work_per_study
+from boot.simulation.trials import Scenario, Trial, World, settled
 from boot_config import coverage as limits
 from boot_config import defaults
 from boot_config.coverage import CoverageSettings
@@ -21,8 +18,6 @@ from boot_config.design import Design
 from boot_config.errors import InputError
 
 COLUMNS = tuple(field.name for field in fields(Coverage) if field.name != "scenario")
-# Less work than this, a second or two, is over before worker processes have started.
-_WORTH_PROCESSES = 1_500_000_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -50,7 +45,7 @@ class CoverageReport:
         if self.settings.is_normal_mean:
             return "the mean of standard normal runs"
         names = dict.fromkeys(case[0].metric for case in self.cases)
-        titles = {each.name: each.title for each in self.settings.metrics}
+        titles = {metric.name: metric.title for metric in metrics_of(self.settings)}
         averaged = all(row.average == "runs" for row in self.rows if row.runs > 1)
         averaged &= any(row.runs > 1 for row in self.rows)
         return ", ".join([*(titles.get(n, n) for n in names), *["averaged over runs"] * averaged])
@@ -82,7 +77,7 @@ def run_experiment(
     trials, widths, notes = trials_like(like, settings) if like else ([*_trials(settings)], {}, [])
     affordable = limits.ROW_BUDGET // sum(world.size[2] for world, _ in trials) // 100 * 100
     studies = settings.studies or min(max(affordable, limits.MIN_DEFAULT_STUDIES), limits.STUDIES)
-    with _workers(settings, studies * sum(map(work_per_study, trials))) as workers:
+    with open_workers(settings.threads, settings.cluster) as workers:
         rows = list(judge(trials, studies, workers, progress))
     if like:
         rows = [beside_the_real(row, widths) for row in rows]
@@ -111,10 +106,3 @@ def _trials(settings: CoverageSettings) -> Iterator[Trial]:
         world, subjects = Scenario(design), [defaults.PAIR[:1], defaults.PAIR]
         average = settled(world, settings.deciding_analysis(subjects)).average
         yield world, settings.analyses(subjects, average=average)
-
-
-def _workers(settings: CoverageSettings, work: int) -> AbstractContextManager[Workers]:
-    if settings.cluster is not None:
-        return open_workers(settings.threads, settings.cluster)
-    cores = min(settings.threads or available_cores(), available_cores())
-    return process_workers(cores if work > _WORTH_PROCESSES else 1)

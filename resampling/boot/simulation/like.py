@@ -17,15 +17,15 @@ import numpy as np
 from numpy.random import Generator
 from numpy.typing import NDArray
 
-from boot.arrays import Floats, firsts
+from boot.arrays import Floats, is_group_start
 from boot.design.overlap import has_changing_labels, shares_items
 from boot.design.sample import Sample
 from boot.design.study import Group
 from boot.design.subsets import with_rows
+from boot.metrics.base import Metric
 from boot.metrics.scorer import Scorer
 from boot.simulation.trials import Truths
 from boot_config.analysis import CiSettings
-from boot_config.metrics import MetricSpec
 
 Places = NDArray[np.integer[Any]]
 
@@ -57,14 +57,14 @@ class Imitation:
     """The world that one group's rows suggest for one metric of one score or pair."""
 
     group: Group
-    metric: MetricSpec
+    metric: Metric
     # The chances that a cell keeps its run, and its item.
     keeps_run: float
     keeps_item: float
 
     @classmethod
     def of(
-        cls, group: Group, metric: MetricSpec, average: str, shares: tuple[float, float, float]
+        cls, group: Group, metric: Metric, average: str, shares: tuple[float, float, float]
     ) -> Self:
         """`shares` are those of runs, items and run × item noise in the estimate's variance."""
         of_runs, of_items, noise = shares
@@ -124,7 +124,7 @@ class Imitation:
         return {(n, self.metric.name): float(v) for n, v in zip(group.scores, values, strict=True)}
 
     def _values(self, group: Group, average: str) -> Floats:
-        return Scorer.of(Sample(group, tuple(group.scores)), [self.metric]).observed(average)
+        return Scorer(Sample(group), [self.metric], by_run=average == "runs").observed()
 
     def _population(self, run: int) -> Group:
         """The rows, weighted by how often they turn up in a copy of this run."""
@@ -142,7 +142,7 @@ class Imitation:
     def _partitions(self) -> tuple[_Partition, _Partition, _Partition, _Partition]:
         """Rows by cell. Cells by run, by item, and by run and kind of item."""
         group = self.group
-        is_first = firsts(group.run, group.item)
+        is_first = is_group_start(group.run, group.item)
         cell, run, item = is_first.cumsum() - 1, group.run[is_first], group.item[is_first]
         kind = np.zeros_like(run)
         # Where an item keeps its label in every run, it must keep it in a swap.
@@ -161,7 +161,7 @@ def _on_one_scale(group: Group) -> Group:
     from scipy.stats import rankdata
 
     def rescaled(score: Floats) -> Floats:
-        runs = np.split(score, np.flatnonzero(firsts(group.run))[1:])
+        runs = np.split(score, np.flatnonzero(is_group_start(group.run))[1:])
         ranks = np.concatenate([(rankdata(own, axis=0) - 0.5) / len(own) for own in runs])
         return np.take_along_axis(np.sort(score, axis=0), (ranks * len(score)).astype(int), axis=0)
 

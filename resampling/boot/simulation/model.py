@@ -9,8 +9,7 @@ import numpy as np
 from numpy.random import Generator
 from numpy.typing import NDArray
 
-from boot.arrays import Codes, Flags, Floats, firsts
-from boot.design.sample import cell_numbers
+from boot.arrays import Codes, Flags, Floats, is_group_start
 from boot.design.study import Group, Roles, Study
 from boot.simulation.effects import skewed
 from boot.simulation.truth import scale_of, true_values
@@ -36,8 +35,8 @@ class Layout:
 
     @classmethod
     def of(cls, run: Codes, item: Codes) -> Self:
-        cell = cell_numbers(run, item)
-        first_row = np.flatnonzero(firsts(cell)).astype(np.int32)
+        cell = is_group_start(run, item).cumsum() - 1
+        first_row = np.flatnonzero(is_group_start(cell)).astype(np.int32)
         return cls(run, item, cell, np.arange(len(run), dtype=np.int32) - first_row[cell])
 
     @property

@@ -5,8 +5,9 @@ from dataclasses import replace
 
 from boot.analysis.run import analyse
 from boot.design.sample import Sample
-from boot.design.sides import tables_of
 from boot.design.study import Study
+from boot.design.subsets import tables_of
+from boot.metrics.registry import metrics_of
 from boot.results.summary import Row
 from boot.simulation.coverage import Coverage
 from boot.simulation.like import Imitation
@@ -36,7 +37,7 @@ def trials_like(
             "--like can't imitate cross-validation: folds share training data, which their stored "
             "scores don't show. If these runs are independent, add --no-cross-validation."
         )
-    average, metrics = str(real.settings.average), {m.name: m for m in real.settings.metrics}
+    average, metrics = str(real.settings.average), {m.name: m for m in metrics_of(real.settings)}
     tables = {tuple(g.key.values()): tables_of(g, study.roles.scores) for g in study.groups}
     trials: list[Trial] = []
     failures, notes = [], dict.fromkeys(study.notes)
@@ -44,13 +45,15 @@ def trials_like(
         names = (row.score,) if row.against is None else (row.score, row.against)
         group, *others = {tables[row.group][name].group for name in names}
         reason = "the two have different rows" if others else _obstacle(row)
-        if reason or row.rule is None:
+        if reason or row.record is None:
             failures.append(f"{' − '.join(names)} in {group.name} ({reason})")
             continue
-        if row.runs < _FEW_RUNS and row.rule.shares[0] > 0.5:
+        if row.runs < _FEW_RUNS and row.record.variance.shares[0] > 0.5:
             notes[_REPEATS] = None
         metric = metrics[row.metric]
-        world = Imitation.of(Sample.of(group, names).group, metric, average, row.rule.shares)
+        world = Imitation.of(
+            Sample.of(group, names).group, metric, average, row.record.variance.shares
+        )
         chosen = {"metric": metric.function or metric.name, "threshold": metric.threshold}
         trials.append((world, settings.analyses([names], average=average, **chosen)))
     if not trials:
@@ -68,12 +71,12 @@ def trials_like(
 
 
 def _obstacle(row: Row) -> str | None:
-    if row.rule is None:
-        return row.notes[0]
-    if not row.rule.se:
+    if row.record is None:
+        return row.notes[0].rstrip(".")
+    if not row.se:
         return "its standard error is 0"
     # Drawn from three values, studies would have Student's interval cover 81% and not 95%.
-    if row.runs < _LEAST_RUNS and row.rule.shares[0] > 0.9:
+    if row.runs < _LEAST_RUNS and row.record.variance.shares[0] > 0.9:
         return f"{row.runs} runs are nearly all of the variance, and too few to draw from"
     return None
 

@@ -5,24 +5,23 @@ import math
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import asdict, dataclass, field, replace
+from functools import partial
 from typing import Any, NamedTuple, Protocol
 
 import numpy as np
 from numpy.random import Generator
 
-from boot.analysis.defaults import analysis_settings
+from boot.analysis.options import analysis_settings
 from boot.analysis.run import analyse
 from boot.design.study import Group
-from boot.parallel.workers import HERE, Batch, Progress, Workers
+from boot.metrics.registry import metrics_of
+from boot.parallel.workers import SERIAL, Cost, Progress, Workers, total_cost
 from boot.results.summary import Row
 from boot.simulation.model import as_study, simulate, true_values
 from boot_config.analysis import CiSettings
 from boot_config.design import Design
 from boot_config.errors import InputError
 
-# Work is counted in rows × resamples, and a study costs this much whatever its size.
-_WORK_PER_STUDY = 1_000_000
-_WORK_PER_TASK = 50_000_000
 # For each score and metric.
 Truths = dict[tuple[str | None, str], float]
 
@@ -67,7 +66,7 @@ class Scenario:
 
     def truths(self, settings: CiSettings) -> Truths:
         truths: Truths = {}
-        for metric in settings.metrics:
+        for metric in metrics_of(settings):
             for score, value in true_values(self.design, metric, str(settings.average)).items():
                 if math.isnan(value):
                     raise InputError(
@@ -91,7 +90,9 @@ class IntervalKind(NamedTuple):
 
     @classmethod
     def of(cls, row: Row) -> "IntervalKind":
-        return cls(row.score, row.against, row.metric, row.method, row.interval)
+        # crossed-t is one rule, though it is exact in some studies.
+        rule = "t" if row.interval == "exact" else row.interval
+        return cls(row.score, row.against, row.metric, row.method, rule)
 
 
 # Of one analysis: each study's estimate and ends.
@@ -118,46 +119,45 @@ def settled(world: World, settings: CiSettings) -> CiSettings:
 
 
 def run_trials(
-    trials: Sequence[Trial], studies: int, workers: Workers = HERE, progress: Progress | None = None
+    trials: Sequence[Trial],
+    studies: int,
+    workers: Workers = SERIAL,
+    progress: Progress | None = None,
 ) -> Iterator[list[Intervals]]:
-    """For each trial, the intervals of each analysis. No result depends on the workers."""
-    done, total = 0, studies * sum(map(work_per_study, trials))
-
-    def batch_of(trial: Trial) -> Batch[Trial, tuple[range, int], list[Intervals]]:
-        work = work_per_study(trial)
-        step = max(_WORK_PER_TASK // work, 1)
-        if any(each.hypothesis and each.hypothesis.simultaneous for each in trial[1]):
-            step = 1  # Studies that are analysed together would have to hold together.
-        parts = [range(start, min(start + step, studies)) for start in range(0, studies, step)]
-        return Batch(_analyse, trial, [(part, work) for part in parts])
-
-    def on_done(task: tuple[range, int]) -> None:
-        nonlocal done
-        done += len(task[0]) * task[1]
-        if progress:
-            progress(done, total)
-
-    for _, results in workers.run(map(batch_of, trials), on_done):
+    """Yield, for each trial, the intervals of each analysis. No result depends on the workers."""
+    costs = [_cost_of_a_study(trial).times(studies) for trial in trials]
+    workers = workers.reporting(progress, total_cost(costs).seconds)
+    for trial, cost in zip(trials, costs, strict=True):
+        parts = workers.split(studies, cost)
+        if any(settings.simultaneous for settings in trial[1]):
+            # Studies that are analysed together would have to hold together.
+            parts = [range(number, number + 1) for number in range(studies)]
+        results = workers.map(partial(_analyse, trial), parts, cost)
         yield [
-            {kind: [each for part in parts for each in part[kind]] for kind in parts[0]}
-            for parts in zip(*results, strict=True)
+            {kind: [found for part in of_parts for found in part[kind]] for kind in of_parts[0]}
+            for of_parts in zip(*results, strict=True)
         ]
 
 
-def work_per_study(trial: Trial) -> int:
+def _cost_of_a_study(trial: Trial) -> Cost:
+    """Drawing a study is Python's work, so all of it counts as that."""
     world, analyses = trial
-    return sum(_WORK_PER_STUDY + world.size[2] * each.resamples for each in analyses)
+    rows = world.size[2]
+    return Cost(python=sum(1e-3 + 1e-9 * rows * settings.resamples for settings in analyses))
 
 
-def _analyse(trial: Trial, task: tuple[range, int]) -> list[Intervals]:
+def _analyse(trial: Trial, numbers: range) -> list[Intervals]:
     world, analyses = trial
-    study = as_study(study_of(world, analyses[0].seed, number) for number in task[0])
+    study = as_study(study_of(world, analyses[0].seed, number) for number in numbers)
     results: list[Intervals] = []
     for settings in analyses:
         roles = replace(study.roles, scores=tuple(settings.score) or study.roles.scores)
-        # As when tables are read, a metric that needs no label does not see it.
-        groups = [g if settings.reads_label else replace(g, label=None) for g in study.groups]
+        groups = study.groups
+        if not any(metric.reads_label for metric in metrics_of(settings)):
+            # As when tables are read, a metric that needs no label does not see it.
+            groups = [replace(group, label=None) for group in groups]
         results.append(defaultdict(list))
-        for row in analyse(replace(study, roles=roles, groups=groups), settings, workers=HERE).rows:
+        summary = analyse(replace(study, roles=roles, groups=groups), settings, workers=SERIAL)
+        for row in summary.rows:
             results[-1][IntervalKind.of(row)].append((row.estimate, row.low, row.high))
     return results

@@ -9,10 +9,10 @@ import numpy as np
 from scipy.optimize import brentq
 
 from boot.arrays import Floats
-from boot.metrics.base import Population, load_metric
+from boot.metrics.base import Metric, TrueCurve
+from boot.metrics.registry import metric_named
 from boot.simulation.effects import share_below, skewed
 from boot_config.design import Design, Detector
-from boot_config.metrics import MetricSpec, metric_spec
 
 _STEPS_PER_SD = 400
 # Effects are followed to this many standard deviations of the normal value behind them.
@@ -39,16 +39,16 @@ class _Distribution:
 
 
 def true_values(
-    design: Design, metric: str | MetricSpec = "auc", average: str = "pooled"
+    design: Design, metric: str | Metric = "auc", average: str = "pooled"
 ) -> dict[str, float]:
     """The true metric of each score. That of a difference is the difference of these.
 
     It is NaN for a metric that needs other scores than the simulator's, such as probabilities.
     """
-    spec = metric_spec(metric) if isinstance(metric, str) else metric
+    spec = metric_named(metric.lower()) if isinstance(metric, str) else metric
     return {
         name: sum(
-            chance * load_metric(spec).true_value(population)
+            chance * spec.true_value(spec, population)
             for chance, population in _populations(detector, design.prevalence, spec, average)
         )
         for name, detector in design.detectors.items()
@@ -88,8 +88,8 @@ def _pooled_classes(detector: Detector) -> tuple[_Distribution, _Distribution]:
 
 
 def _populations(
-    detector: Detector, prevalence: float, spec: MetricSpec, average: str
-) -> Iterator[tuple[float, Population]]:
+    detector: Detector, prevalence: float, spec: Metric, average: str
+) -> Iterator[tuple[float, TrueCurve]]:
     """The population of all rows, or that of each kind of run, with its probability."""
     # Without a label, a metric is a mean over rows, which averaging runs does not change.
     by_run = average == "runs" and spec.reads_label
@@ -108,7 +108,7 @@ def _populations(
             mean = float(flagged[1:-1].sum()) if scale.cuts else prevalence * separation
             lowest = np.arange(1.0, detector.levels) if scale.cuts else classes[0].grid + shift
             cutoffs = np.r_[np.inf, lowest[::-1], -np.inf]
-            population = Population(fpr, tpr, prevalence, bool(scale.cuts), mean, cutoffs)
+            population = TrueCurve(fpr, tpr, prevalence, bool(scale.cuts), mean, cutoffs)
             yield chance * shift_chance, population
 
 

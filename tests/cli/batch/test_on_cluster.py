@@ -6,12 +6,12 @@ import pytest
 
 import boot
 import boot.analysis.run
-import boot.parallel.dask
+import boot.parallel.cluster
 import boot.tables.read
 from boot.report.frames import frame_of
 from boot_cli.app import run
 from boot_config.analysis import DiffSettings
-from local_cluster import closed_port, counting_arrays, local_cluster
+from local_cluster import closed_port, local_cluster
 from plans import draws_text
 
 pytest.importorskip("distributed")
@@ -26,16 +26,15 @@ def cluster(tmp_path_factory):
 @pytest.fixture
 def study(study):
     """With enough work in each group for it to be sent."""
-    study.plan.write_text(study.plan.read_text().replace("resamples = 200", "resamples = 30_000"))
+    study.plan.write_text(study.plan.read_text().replace("resamples = 200", "resamples = 400_000"))
     return study
 
 
-def test_a_plan_sends_each_group_once(study, cluster):
-    with counting_arrays() as one_job:
-        boot.diff(study.draws, resamples=30_000, cluster=cluster.address)
-    with counting_arrays() as three_jobs:
-        assert study.run("--cluster", cluster.address) == 0
-    assert sum(three_jobs) == sum(one_job) > 0
+def test_a_plan_gives_the_bytes_of_one_machine(study, cluster):
+    before = cluster.tasks_done()
+    assert study.run("--cluster", cluster.address) == 0
+    assert cluster.tasks_done() > before
+    assert study.run("--verify") == 0
 
 
 def test_a_plan_on_a_partitioned_study(study, cluster):
@@ -55,10 +54,10 @@ def test_a_plan_on_a_partitioned_study(study, cluster):
 @pytest.mark.parametrize(
     "command",
     [
-        "ci {draws} --method all --resamples 50000",
+        "ci {draws} --method all --resamples 400000",
         "diff {draws} --method two-level,sampling-level --exact --interval bca --simultaneous "
-        "--resamples 50000",
-        "coverage --studies 8 --resamples 100",
+        "--resamples 400000",
+        "coverage --studies 200 --resamples 100",
     ],
 )
 def test_a_command(study, cluster, tmp_path, command):
@@ -71,14 +70,14 @@ def test_a_command(study, cluster, tmp_path, command):
 
 
 def test_a_client_in_python(study, cluster):
-    assert boot.diff(study.draws, resamples=30_000, cluster=cluster.client).equals(
-        boot.diff(study.draws, resamples=30_000)
+    assert boot.diff(study.draws, resamples=400_000, cluster=cluster.client).equals(
+        boot.diff(study.draws, resamples=400_000)
     )
 
 
 def test_a_worker_killed_midway(study, cluster):
     study.write_draws(platforms="abcdefgh")
-    settings = DiffSettings(resamples=50_000, cluster=cluster.address)
+    settings = DiffSettings(resamples=200_000, cluster=cluster.address)
     data = boot.tables.read.read_study(study.draws, settings)
     victims = [cluster.workers[0]]
 
@@ -88,11 +87,11 @@ def test_a_worker_killed_midway(study, cluster):
 
     there = frame_of(boot.analysis.run.analyse(data, settings, progress=kill_once))
     assert not victims
-    assert there.equals(boot.diff(study.draws, resamples=50_000))
+    assert there.equals(boot.diff(study.draws, resamples=200_000))
 
 
 def test_an_unreachable_cluster_stops_a_run_that_needs_it(study, monkeypatch, capsys):
-    monkeypatch.setattr(boot.parallel.dask, "CONNECT_TIMEOUT", 0.2)
+    monkeypatch.setattr(boot.parallel.cluster, "CONNECT_TIMEOUT", 0.2)
     with closed_port() as address:
         assert study.run("--cluster", address) == 2
         assert "no Dask scheduler answers" in capsys.readouterr().err

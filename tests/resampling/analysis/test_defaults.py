@@ -95,5 +95,8 @@ def test_cross_validation_is_off_where_runs_score_the_same_items():
 
 
 def test_cross_validation_can_be_asked_for_and_leaves_the_studys_methods_alone():
-    plain, asked = (boot.ci(seeds(), cross_validation=each) for each in (False, True))
+    plain, asked = (
+        boot.ci(seeds(), method="crossed-t,two-level", cross_validation=each)
+        for each in (False, True)
+    )
     assert (asked["se"] / plain["se"]).tolist() == pytest.approx([2**0.5, 1])

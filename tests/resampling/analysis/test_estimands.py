@@ -107,9 +107,9 @@ def test_a_third_model_with_other_runs_changes_nothing_for_the_first_two():
     frame = two_models(6, runs=(4, 4))
     third = two_models(7, runs=(2, 1)).query("model == 'a'").assign(model="c")
     with_third = boot.diff(pd.concat([frame, third]), all_pairs=True, average="runs")
-    assert_same(with_third[:2][NUMBERS], boot.diff(frame, average="runs")[NUMBERS])
+    assert_same(with_third[:1][NUMBERS], boot.diff(frame, average="runs")[NUMBERS])
     alone = boot.ci(third, average="runs")[NUMBERS].to_numpy()
-    assert (boot.ci(pd.concat([frame, third]), average="runs")[4:][NUMBERS] == alone).all().all()
+    assert (boot.ci(pd.concat([frame, third]), average="runs")[2:][NUMBERS] == alone).all().all()
 
 
 def test_two_cohorts_share_the_run_term_and_have_an_item_term_each():
@@ -234,5 +234,5 @@ def test_no_design_depends_on_threads_or_row_order(options):
 
 def test_too_many_values_to_hold_are_refused_at_once():
     frame = pd.DataFrame(np.eye(200)).add_prefix("s")
-    with pytest.raises(InputError, match=r"Lower resamples=.* to 250,000"):
+    with pytest.raises(InputError, match=r"Lower resamples=.* to 333,333"):
         boot.ci(frame, metric="mean", score=list(frame), resamples=10**6)

@@ -7,9 +7,8 @@ import pandas as pd
 import pytest
 
 import boot
-from boot.analysis import tasks
 from boot.design import sample
-from boot.parallel import budget
+from boot.parallel import memory
 from boot.resample import draws
 from oracles import messy_table
 
@@ -65,11 +64,11 @@ def test_not_on_other_groups_scores_or_methods(frame, options):
 
 @pytest.mark.parametrize("threads", [1, 2, 5])
 def test_not_on_threads_or_on_how_the_work_is_cut(frame, options, threads, monkeypatch):
+    options["resamples"] = 6000
     expected = boot.diff(frame, threads=1, **options)
-    monkeypatch.setattr(tasks, "_LEAST_WORK", 1)
     assert_same(boot.diff(frame, threads=threads, **options), expected)
     # As for a huge group: a block at a time, its strata and scores shared among the threads.
-    monkeypatch.setattr(budget, "BUDGET", 1)
+    monkeypatch.setattr(memory, "BUDGET_BYTES", 1)
     monkeypatch.setattr(sample, "_MANY_ROWS", 1)
     monkeypatch.setattr(draws, "_UNITS_PER_PART", 50)
     monkeypatch.setattr(draws, "_BYTES_PER_STEP", 1)

@@ -11,7 +11,8 @@ from scipy import special, stats
 
 import boot
 from boot.analysis.run import analyse
-from boot.intervals.components import Component, RandomFactor, Variance
+from boot.intervals.crossed_t import CrossedT
+from boot.intervals.variance import Component, Growth, RandomFactor, Variance
 from boot.simulation.coverage import measure_coverage
 from boot.simulation.model import Design, as_frame, simulate
 from boot.tables.read import read_study
@@ -32,24 +33,24 @@ def test_for_a_mean_the_variance_is_that_of_two_way_anova():
     assert row["se"] == pytest.approx(math.sqrt(variance), rel=0.01)
 
 
-@pytest.mark.parametrize(("shape", "note"), [((8, 1), "new runs only"), ((1, 8), "new items only")])
-def test_with_one_item_or_one_run_it_is_students_interval(shape, note):
+@pytest.mark.parametrize("shape", [(8, 1), (1, 8)])
+def test_with_one_item_or_one_run_it_is_students_interval(shape):
     values = stats.norm.ppf((np.arange(8) + 0.5) / 8)
     frame = grid_of(score=values.reshape(shape))
     row = boot.ci(frame, metric="mean", resamples=100_000, **ALONE).iloc[0]
     student = stats.ttest_1samp(values, 0).confidence_interval()
     assert [row["low"], row["high"]] == pytest.approx(list(student), abs=0.01)
-    assert note in row["note"]
+    assert row["df"] == 7
 
 
 @pytest.mark.parametrize("runs", [2, 3, 4, 5, 10])
 def test_normal_theory_coverage_for_any_mix_of_runs_and_items(runs):
     run_variances = stats.chi2.ppf((np.arange(400) + 0.5) / 400, runs - 1) / (runs - 1)
     for share in (0.02, 0.2, 0.5, 0.8, 0.9, 0.97, 1.0):
-        of_runs = RandomFactor("run", (), runs, runs)
-        items = Component(RandomFactor("item", (), 10**6, 10**6), 1 - share, 0)
+        of_runs = RandomFactor("run", runs, runs - 1, 1)
+        items = Component(RandomFactor("item", 10**6, 10**6, 1), 1 - share, 0)
         parts = [Variance((Component(of_runs, share * each, 0), items)) for each in run_variances]
-        coverage = np.mean([2 * special.ndtr(each.half_width(0.05)) - 1 for each in parts])
+        coverage = np.mean([2 * special.ndtr(each.t(0.05) * each.se) - 1 for each in parts])
         assert 0.94 < coverage < 0.985
 
 
@@ -59,7 +60,7 @@ def test_a_perfect_sample_is_no_certainty():
     # A coin gives such a sample once in 20 times.
     assert row["low"] < 0.5
     assert row["high"] == 1
-    assert "too few data" in row["note"]
+    assert "fewer than 10 independent items" in row["note"]
     mirrored = boot.ci(perfect.assign(score=-perfect["score"]), **ALONE).iloc[0]
     assert [mirrored["low"], mirrored["high"]] == pytest.approx([0, 1 - row["low"]])
     weighted = boot.ci(perfect.assign(sample_weight=[0.3, 0.31, 0.29] * 2), **ALONE).iloc[0]
@@ -83,7 +84,7 @@ def test_a_threshold_that_no_negative_lies_past_gives_no_lower_bound():
     frame = as_frame(simulate(Design(runs=1, items=100), np.random.default_rng(0)))
     row = boot.ci(frame, score="d", metric="tpr@0.01", **ALONE).iloc[0]
     assert row["estimate"] > 0 == row["low"]
-    assert "past the threshold" in row["note"]
+    assert "past the cut-off" in row["note"]
 
 
 @given(st.integers(0, 10**6), st.sampled_from(METRICS), st.integers(1, 4), st.integers(2, 40))
@@ -105,7 +106,8 @@ def test_intervals_hold_the_estimate_nest_and_agree_with_p(seed, metric, runs, i
 
 def rule_of(frame, kind, **options):
     settings = kind(resamples=128, **ALONE, **options)
-    return analyse(read_study(frame, settings), settings).rows[0].rule
+    record = analyse(read_study(frame, settings), settings).rows[0].record
+    return record and CrossedT(record)
 
 
 @given(st.integers(0, 10**6), st.sampled_from(METRICS), st.integers(1, 4), st.integers(4, 40))
@@ -114,8 +116,8 @@ def test_the_p_value_of_an_end_is_that_ends_alpha(seed, metric, runs, items):
     for kind in (CiSettings, DiffSettings):
         rule = rule_of(frame, kind, score="d,e", metric=metric)
         for alpha in (0.001, 0.05, 0.4) if rule else ():
-            for end, wider in zip(rule.ends(alpha), rule.ends(alpha * 0.99), strict=True):
-                assert rule.limits[0] <= end <= rule.limits[1]
+            for end, wider in zip(rule.bounds(alpha), rule.bounds(alpha * 0.99), strict=True):
+                assert rule.record.limits[0] <= end <= rule.record.limits[1]
                 if abs(end - wider) > 1e-6:
                     assert rule.p_value(end) == pytest.approx(alpha, rel=0.011)
 
@@ -124,14 +126,14 @@ def test_the_p_value_of_an_end_is_that_ends_alpha(seed, metric, runs, items):
     st.integers(0, 10**6),
     st.sampled_from([0.5, 0.97, 1.0, None]),
     st.integers(1, 5),
-    st.sampled_from([100, 1e-9, -3]),
+    st.sampled_from([100, 1e9, -3]),
 )
 def test_ends_do_not_depend_on_the_unit(seed, rate, runs, unit):
     rng = np.random.default_rng(seed)
     d, e = rng.lognormal(size=(2, runs, 40)) if rate is None else rng.random((2, runs, 40)) < rate
     for kind in (CiSettings, DiffSettings):
         plain, scaled = (
-            rule_of(grid_of(d=d * each, e=e * each), kind, score="d,e", metric="mean").ends(0.05)
+            rule_of(grid_of(d=d * each, e=e * each), kind, score="d,e", metric="mean").bounds(0.05)
             for each in (1, unit)
         )
         assert sorted(np.divide(scaled, unit)) == pytest.approx(plain, abs=1e-9)
@@ -156,7 +158,7 @@ def test_one_more_failure_raises_no_end(seed, items, rate):
 def test_swapping_a_pair_mirrors_its_interval(seed, metric, average):
     frame = messy_table(seed, 3, 30, weights=seed % 2)
     forward, backward = (
-        rule_of(frame, DiffSettings, pair=pair, metric=metric, average=average).ends(0.05)
+        rule_of(frame, DiffSettings, pair=pair, metric=metric, average=average).bounds(0.05)
         for pair in ("d:e", "e:d")
     )
     assert forward == pytest.approx((-backward[1], -backward[0]), abs=1e-12)
@@ -166,11 +168,15 @@ def test_a_resized_rule_is_what_that_study_would_give():
     rng = np.random.default_rng(2)
     values = rng.normal(size=(40, 1)) / 8 + rng.normal(size=400) + rng.normal(size=(40, 400))
     rule = rule_of(grid_of(score=values), CiSettings, metric="mean")
-    assert rule.resized(1, 1).ends(0.05) == pytest.approx(rule.ends(0.05))
-    of_runs, of_items, of_noise = np.multiply(rule.shares, rule.se**2)
-    assert rule.resized(2, 3).se ** 2 == pytest.approx(of_runs / 2 + of_items / 3 + of_noise / 6)
+
+    def resized(rule, runs, items):
+        return CrossedT(rule.record.resized(Growth(runs, items, items), 1))
+
+    assert resized(rule, 1, 1).bounds(0.05) == pytest.approx(rule.bounds(0.05))
+    of_runs, of_items, of_noise = np.multiply(rule.record.variance.shares, rule.se**2)
+    assert resized(rule, 2, 3).se ** 2 == pytest.approx(of_runs / 2 + of_items / 3 + of_noise / 6)
     perfect = rule_of(grid_of(score=np.ones(20)), CiSettings, metric="mean")
-    assert perfect.resized(1, 5).ends(0.05) == pytest.approx((0.025 ** (1 / 100), 1))
+    assert resized(perfect, 1, 5).bounds(0.05) == pytest.approx((0.025 ** (1 / 100), 1))
 
 
 ONE_TEST_SET = Design(runs=10, items=60, run_sd=0.03, item_sd=0.95, noise_sd=0.3)

@@ -7,8 +7,8 @@ from scipy import stats
 
 import boot
 from boot.analysis.run import analyse
-from boot.intervals.quantiles import QuantileInputs, QuantileRule
-from boot.intervals.rule import Replicates
+from boot.intervals.quantiles import QuantileRule
+from boot.intervals.rule import Estimate, Sizes
 from boot.resample import jackknife
 from boot.tables.read import read_study
 from boot_config.analysis import CiSettings
@@ -106,11 +106,11 @@ def test_p_is_below_alpha_just_when_the_interval_leaves_out_zero(seed, name, tie
     values = (rng.gamma(9, size=999) / 3 - 3 + shift).round(1 if ties else 15)
     ways = rng.integers(1, 9, 999).astype(float) if enumerated else None
     acceleration, units = rng.normal(0, 0.05) * (name == "bca"), 6 * (name == "expanded")
-    inputs = QuantileInputs(name, shift, acceleration=acceleration, units=units)
-    rule = QuantileRule(inputs, Replicates(values, [], ways))
+    estimate = Estimate(None, shift, (shift,), (-np.inf, np.inf), Sizes(), (), [], [values[None]])
+    rule = QuantileRule(name, estimate, ways, acceleration, units)
     assert 0 < rule.p_value() <= 1
     for alpha in (0.01, 0.05, 0.1, 0.3, 0.7):
-        low, high = rule.ends(alpha)
+        low, high = rule.bounds(alpha)
         assert (rule.p_value() < alpha) == (low > 0 or high < 0)
 
 
@@ -126,6 +126,6 @@ def test_mc_error_is_the_spread_over_seeds(options):
 
 def test_too_few_resamples_for_the_level_are_noted():
     assert (
-        "raise --resamples" in boot.ci(messy_table(0), method="crossed", level=0.999).loc[0, "note"]
+        "Raise --resamples" in boot.ci(messy_table(0), method="crossed", level=0.999).loc[0, "note"]
     )
     assert boot.ci(messy_table(0), method="crossed").loc[0, "note"] == ""

@@ -8,9 +8,9 @@ import pandas as pd
 import pytest
 from scipy.special import expit, softmax
 
-from boot.design.factors import Draws
-from boot.design.sample import Sample
+from boot.design.sample import Draws, Sample
 from boot.kernels.vectors import LANES
+from boot.metrics.registry import metrics_of
 from boot.metrics.scorer import Scorer
 from boot.resample.draws import Sampler
 from boot.tables.read import read_study
@@ -35,7 +35,8 @@ def probabilities(frame, _rng):
 
 def numbers(frame, _rng):
     truth = 1000 + np.sin(frame["item"])
-    return frame.assign(label=truth, score=truth + frame["d"]), {"metric": "mae,rmse,r2,mean"}
+    options = {"metric": "mae,rmse,r2,mean,pearson"}
+    return frame.assign(label=truth, score=truth + frame["d"]), options
 
 
 def class_scores(frame, rng):
@@ -48,7 +49,7 @@ def class_scores(frame, rng):
 def predicted_classes(frame, rng):
     frame, _ = class_scores(frame, rng)
     given = frame.filter(like="p_").to_numpy().argmax(axis=1)
-    return frame.assign(score=given), {"metric": OF_CLASSES}
+    return frame.assign(score=given), {"metric": f"{OF_CLASSES},quadratic-kappa"}
 
 
 def complete_table(weights):
@@ -81,7 +82,11 @@ def scorer(request, kind):
     settings = CiSettings(**{"score": "score"} | options)
     study = read_study(frame, settings)
     (group,) = study.groups
-    return Scorer.of(Sample.of(group, study.roles.scores), settings.metrics)
+    return Scorer(Sample.of(group, study.roles.scores), metrics_of(settings), by_run=False)
+
+
+def averaged(scorer):
+    return Scorer(scorer.sample, scorer.metrics, by_run=True)
 
 
 def weights_in(sample, draws, resample):
@@ -118,7 +123,7 @@ def test_every_kind_of_draw(scorer):
         127: Draws(units=sampler.draw("row", blocks), unit="row"),
     }.items():
         weight = weights_in(scorer.sample, draws, resample)
-        assert scorer.pooled(draws)[:, resample] == expected(scorer, weight)
+        assert scorer.evaluate(draws)[:, resample] == expected(scorer, weight)
 
 
 def test_each_runs_own_value(scorer):
@@ -129,14 +134,17 @@ def test_each_runs_own_value(scorer):
         (1, Draws(units=sampler.draw("cell", range(1)), unit="cell")),
     ):
         weight = weights_in(sample, draws, 63) * (sample.group.run == run)
-        assert scorer.by_run(draws)[:, 0, run, -1] == expected(scorer, weight)
+        only_this_run = np.zeros((1, sample.group.runs, LANES), np.uint8)
+        only_this_run[0, run] = 1
+        values = averaged(scorer).evaluate(draws._replace(runs=only_this_run))
+        assert values[:, -1] == expected(scorer, weight)
 
 
-def test_three_ways_at_once_are_the_three_ways_apart(scorer):
+def test_marginals_at_once_are_the_marginals_one_by_one(scorer):
     sampler = Sampler(scorer.sample, 0)
     runs, items = sampler.draw("run", range(2)), sampler.draw("item", range(2))
-    apart = [scorer.pooled(d) for d in (Draws(runs, items), Draws(runs), Draws(units=items))]
-    np.testing.assert_allclose(scorer.pooled_three_ways(Draws(runs, items)), apart, atol=1e-11)
+    apart = [scorer.evaluate(d) for d in (Draws(runs, items), Draws(runs), Draws(units=items))]
+    np.testing.assert_allclose(scorer.evaluate_marginals(Draws(runs, items)), apart, atol=1e-11)
 
 
 def test_a_metric_has_the_same_bits_alone_as_among_others(scorer):
@@ -144,19 +152,19 @@ def test_a_metric_has_the_same_bits_alone_as_among_others(scorer):
     draws = Draws(sampler.draw("run", range(1)), sampler.draw("item", range(1)))
 
     def values(scorer):
-        return np.hstack([*scorer.pooled_three_ways(draws), scorer.score(draws, "runs")])
+        return np.hstack([*scorer.evaluate_marginals(draws), averaged(scorer).evaluate(draws)])
 
-    alone = [values(Scorer.of(scorer.sample, [spec]))[0] for spec in scorer.metrics]
+    alone = [values(Scorer(scorer.sample, [m], by_run=False))[0] for m in scorer.metrics]
     np.testing.assert_array_equal(values(scorer), alone)
 
 
 def test_a_scorers_arrays_go_without_the_garbage_collector(scorer):
     gc.disable()
     try:
-        own = Scorer.of(scorer.sample, scorer.metrics)
-        own.score(Draws(), "runs"), own.pooled(Draws())
-        scans = [weakref.ref(scan) for scan, _ in own.scans]
-        del own
+        copy = scorer.renewed()
+        copy.run_values(), copy.evaluate(Draws())
+        scans = [weakref.ref(statistic.scan) for statistic in copy.statistics]
+        del copy
         assert not any(scan() for scan in scans)
     finally:
         gc.enable()

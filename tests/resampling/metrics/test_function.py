@@ -1,7 +1,6 @@
 """A Python function as the metric."""
 
-import os
-import threading
+import time
 from functools import partial
 
 import numpy as np
@@ -72,7 +71,7 @@ def test_what_is_no_number_is_refused():
 
 
 def test_two_functions_of_one_name_are_refused():
-    with pytest.raises(boot.InputError, match="two metrics are called lambda"):
+    with pytest.raises(boot.InputError, match="Two metrics are called lambda"):
         boot.ci(messy_table(0), metric=[lambda: 0, lambda: 1])
 
 
@@ -83,53 +82,52 @@ class TwoPartError(Exception):
         super().__init__(f"{first} {second}")
 
 
-class TestOnProcesses:
-    @pytest.fixture(autouse=True)
-    def impatient(self, monkeypatch):
-        monkeypatch.setattr("boot.analysis.function_workers._WORTH_PROCESSES", 0)
+class TestWeights:
+    OPTIONS = dict(score="d", method="crossed-t,two-level", resamples=128)
 
-    def result(self, function, threads):
-        options = {"score": "d", "method": "crossed", "resamples": 256, "threads": threads}
-        return boot.ci(messy_table(0), metric=function, **options)
+    def expected(self, frame):
+        return boot.ci(frame, metric=average, **self.OPTIONS)[NUMBERS]
 
-    def test_they_share_the_work_and_change_no_result(self):
-        callers = []
+    @pytest.mark.parametrize(
+        "function",
+        [
+            lambda y_true, y_pred: y_pred.mean(),
+            lambda y_true, y_pred, sample_weight=None: y_pred.mean(),
+            lambda y_true, y_pred, sample_weight: y_pred.mean(),
+            lambda y_true, y_pred, **ignored: y_pred.mean(),
+            lambda y_true, y_pred, sample_weight: (y_pred * sample_weight).mean(),
+        ],
+    )
+    def test_a_function_that_takes_none_or_misuses_them_gets_the_drawn_rows(self, function):
+        frame = messy_table(0)
+        result = boot.ci(frame, metric=function, **self.OPTIONS)[NUMBERS]
+        pd.testing.assert_frame_equal(result, self.expected(frame), atol=1e-9)
 
-        def counted(_y_true, y_pred, sample_weight):
-            callers.append(os.getpid())
-            return np.average(y_pred, weights=sample_weight)
+    def test_a_function_that_ignores_the_rows_own_weights_is_refused(self):
+        with pytest.raises(boot.InputError, match="does not use the rows' weights"):
+            boot.ci(
+                messy_table(0, weights=True),
+                metric=lambda y_true, y_pred, sample_weight: y_pred.mean(),
+                **self.OPTIONS,
+            )
 
-        shared = self.result(counted, threads=2)
-        assert len(callers) < 128
-        pd.testing.assert_frame_equal(shared, self.result(counted, threads=1), check_exact=True)
 
-    def test_a_function_that_they_would_compute_otherwise_stays_here(self, monkeypatch):
-        monkeypatch.setattr(np, "offset", 5, raising=False)
+def test_a_slow_functions_own_exception_reaches_the_caller():
+    options, seen = dict(score="d", method="crossed", resamples=2048), []
 
-        def shifted(_y_true, y_pred, sample_weight):
-            return np.average(y_pred, weights=sample_weight) + getattr(np, "offset", 0)
+    def recording(_y_true, y_pred, sample_weight):
+        seen.append(sample_weight)
+        return np.average(y_pred, weights=sample_weight)
 
-        assert self.result(shifted, threads=2)["low"].item() > 4
+    boot.ci(messy_table(0), metric=recording, threads=1, **options)
+    last = seen[-1]
 
-    def test_a_function_that_does_not_pickle_stays_here(self):
-        lock = threading.Lock()
+    def failing(_y_true, y_pred, sample_weight):
+        time.sleep(0.002)
+        if np.array_equal(sample_weight, last):
+            raise TwoPartError("my", "own")
+        return np.average(y_pred, weights=sample_weight)
 
-        def locked(*arguments, **keywords):
-            with lock:
-                return average(*arguments, **keywords)
-
-        assert self.result(locked, 2)[NUMBERS].equals(self.result(average, 1)[NUMBERS])
-
-    def test_its_own_exception_reaches_the_caller(self):
-        seen = []
-        self.result(lambda _y, _p, sample_weight: seen.append(sample_weight) or 0, threads=1)
-        last = seen[-1]
-
-        def failing(_y_true, _y_pred, sample_weight):
-            if np.array_equal(sample_weight, last):
-                raise TwoPartError("my", "own")
-            return 0
-
-        with pytest.raises(TwoPartError, match="my own") as raised:
-            self.result(failing, threads=2)
-        assert raised.traceback[-1].name == "failing"
+    with pytest.raises(TwoPartError, match="my own") as raised:
+        boot.ci(messy_table(0), metric=failing, threads=2, **options)
+    assert raised.traceback[-1].name == "failing"

@@ -10,15 +10,14 @@ from hypothesis import strategies as st
 from sklearn.metrics import roc_curve
 
 import boot
-from boot.design.factors import Draws
-from boot.design.sample import Sample
+from boot.design.sample import Draws, Sample
 from boot.kernels.vectors import LANES
-from boot.metrics.roc.ranking import rank_pooled, ranking_of
+from boot.metrics.adapters.ranking import rank_rows, ranking_of
+from boot.metrics.registry import metric_named
 from boot.metrics.scorer import Scorer
 from boot.resample.draws import Sampler
 from boot.resample.jackknife import without_each_run
 from boot.tables.read import read_study
-from boot_config.metrics import metric_spec
 from boot_config.tables import TableSettings
 from oracles import METRICS, messy_table, metric_value, two_classes
 
@@ -43,7 +42,7 @@ def in_every_lane(counts):
 
 
 def auc_of(frame, draws):
-    return Scorer.of(sample_of(frame), [metric_spec("auc")]).pooled(draws)[0, 0]
+    return Scorer(sample_of(frame), [metric_named("auc")], by_run=False).evaluate(draws)[0, 0]
 
 
 def test_a_large_sample_keeps_one_ranking_of_a_score(monkeypatch):
@@ -103,7 +102,7 @@ def test_the_mean_of_runs_matches_scikit_learn(metric):
     sample = sample_of(messy_table(2, items=6, weights=True))
     group, sampler = sample.group, Sampler(sample, 0)
     draws = Draws(sampler.draw("run", range(1)), sampler.draw("item", range(1)))
-    values = Scorer.of(sample, [metric_spec(metric)]).score(draws, "runs")
+    values = Scorer(sample, [metric_named(metric)], by_run=True).evaluate(draws)
     for lane in range(8):
         weight = group.weight * draws.units[0, group.item, lane]
         each = [
@@ -116,8 +115,8 @@ def test_the_mean_of_runs_matches_scikit_learn(metric):
 @pytest.mark.parametrize("runs", [4, 70])
 def test_each_run_alone_and_left_out(runs):
     sample = sample_of(messy_table(3, runs=runs, items=5))
-    group, auc = sample.group, Scorer.of(sample, [metric_spec("auc")])
-    alone, without = auc.each_run().values, without_each_run(auc, "pooled")
+    group, auc = sample.group, Scorer(sample, [metric_named("auc")], by_run=False)
+    alone, without = auc.run_values().values, without_each_run(auc)
     for run in (0, 2, runs - 1):
         for values, rows in ((alone, group.run == run), (without, group.run != run)):
             expected = metric_value("auc", group.label, group.scores["d"], rows * 1.0)
@@ -130,7 +129,7 @@ def test_ranking_is_a_stable_descending_sort(seed, rows):
     awkward = [0.0, -0.0, np.inf, -np.inf, 5e-324, -5e-324, 1e308]
     neighbours = 1 + np.arange(50) * np.finfo(float).eps
     score = rng.choice([*awkward, *neighbours, *-neighbours, *rng.normal(size=200)], rows)
-    order, _ = rank_pooled(score, rng.random(rows) < 0.5)
+    order, _ = rank_rows(score, rng.random(rows) < 0.5)
     assert (order == np.argsort(-score, kind="stable")).all()
 
 
@@ -151,7 +150,7 @@ def test_a_whole_weight_is_that_many_rows(seed, metric):
 @pytest.mark.parametrize("metric", ["auc", "tpr@0.1"])
 def test_too_many_rows_for_integer_sums_give_the_same_result(metric, monkeypatch):
     expected = boot.diff(messy_table(0), metric=metric)
-    monkeypatch.setattr("boot.metrics.scan_inputs.MOST_UNWEIGHTED_ROWS", 10)
+    monkeypatch.setattr("boot.metrics.arrangement.MOST_UNWEIGHTED_ROWS", 10)
     pd.testing.assert_frame_equal(
         boot.diff(messy_table(0), metric=metric), expected, check_exact=True
     )

@@ -13,7 +13,8 @@ from scipy.stats import norm
 from sklearn import metrics
 
 import boot
-from boot.metrics.base import Population, load_metric
+from boot.metrics.base import TrueCurve
+from boot.metrics.registry import metrics_of
 from boot_config.metrics import MetricSettings
 from oracles import messy_table, two_classes
 
@@ -193,8 +194,8 @@ def test_true_values_are_those_of_a_large_sample(ratings):
         negatives, positives = negatives.round(), positives.round()
     frame = two_classes(positives, negatives)
     curve = metrics.roc_curve(frame["label"], frame["score"], drop_intermediate=False)
-    population = Population(*curve[:2], 0.2, ratings, frame["score"].mean(), curve[2])
+    population = TrueCurve(*curve[:2], 0.2, ratings, frame["score"].mean(), curve[2])
     names = "fpr@0.9,eer,accuracy,balanced-accuracy,specificity,precision,npv,f1,macro-f1,mcc,kappa"
-    specs = MetricSettings(metric=names, threshold=0.7).metrics
-    truths = [load_metric(spec).true_value(population) for spec in specs]
+    specs = metrics_of(MetricSettings(metric=names, threshold=0.7))
+    truths = [spec.true_value(spec, population) for spec in specs]
     assert truths == pytest.approx(estimates(frame, metric=names, threshold=0.7), abs=3e-4)

@@ -9,9 +9,9 @@ from importlib.metadata import version
 import pytest
 from markdown_it import MarkdownIt
 
+from boot.methods.registry import known_methods
 from boot.report.documents import summary_text
 from boot.report.formats import render
-from boot_config.defaults import KNOWN_METHODS
 from boot_config.output import DisplaySettings
 from made_summaries import made_summary
 
@@ -129,7 +129,7 @@ def test_the_methods_paragraph_is_of_this_analysis():
     assert [reference.split()[0] for reference in references] == ["Efron", "Owen"]
 
 
-@pytest.mark.parametrize("method", KNOWN_METHODS)
+@pytest.mark.parametrize("method", known_methods())
 def test_every_method_is_explained_and_each_citation_is_listed(method):
     paragraph, _, *references = text_of(made_summary(method=method), "methods").splitlines()
     years = set(re.findall(r"[a-z.], (\d{4})", paragraph))

@@ -4,7 +4,7 @@ import re
 import pytest
 from rich.cells import cell_len
 
-from boot.report import captions
+from boot.report import notes
 from boot.report.documents import terminal_lines
 from boot.report.summary_table import Page
 from boot_config.errors import InputError
@@ -96,7 +96,7 @@ def test_notes_are_not_repeated():
         is_close = (place, method) in ((7, "crossed-t"), (8, "two-level"))
         return ["one run only", *undefined, *["a close call"] * is_close]
 
-    assert captions.notes(made_summary(*GROUPS["forty"], notes=notes)) == [
+    assert notes.notes(made_summary(*GROUPS["forty"], notes=notes)) == [
         "Note: one run only. This applies to all 40 comparisons.",
         "Note: 2 resamples were undefined. This applies to two-level for site=site0, and the CSV "
         "has a like note in 39 more rows.",
@@ -111,7 +111,7 @@ def test_notes_are_not_repeated():
 )
 def test_a_note_on_the_only_result_is_a_sentence(methods, ending):
     summary = made_summary([()], [], notes=lambda _, method: ["few runs"] * (method in methods))
-    assert captions.notes(summary) == [f"Note: few runs.{ending}"]
+    assert notes.notes(summary) == [f"Note: few runs.{ending}"]
 
 
 def test_long_names_and_p_stay_in_80_columns():

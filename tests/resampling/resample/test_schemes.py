@@ -9,7 +9,7 @@ from scipy import stats
 
 import boot
 from boot.analysis.run import analyse
-from boot.resample.enumeration import enumerate_runs, multisets
+from boot.resample.enumeration import count_multisets, enumerate_runs
 from boot.tables.read import read_study
 from boot_config.analysis import CiSettings, DiffSettings
 from boot_config.defaults import STUDY_METHODS
@@ -88,7 +88,7 @@ def test_exact_is_the_distribution_of_all_draws(metric):
 
 def test_exact_takes_twelve_runs_and_refuses_thirteen():
     counts, ways = enumerate_runs(12)
-    assert len(ways) == multisets(12) == 1_352_078
+    assert len(ways) == count_multisets(12) == 1_352_078
     assert ways.sum() == 12**12
     assert (counts.sum(axis=1).ravel()[: len(ways)] == 12).all()
     with pytest.raises(boot.InputError, match=r"up to 12 runs.*has 13"):

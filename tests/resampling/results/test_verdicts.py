@@ -5,7 +5,7 @@ from scipy import stats
 
 import boot
 from boot.analysis.run import analyse
-from boot.results.multiplicity import holm, joint_alpha
+from boot.results.multiplicity import holm, max_t_alpha
 from boot.results.verdicts import could_change, meets, verdict_of
 from boot.simulation.model import Design, as_study, simulate, true_values
 from boot_config.analysis import DiffSettings
@@ -147,9 +147,9 @@ def test_holm_by_hand():
 
 def test_max_t_is_sidak_for_independent_pairs_and_nothing_for_equal_ones():
     values = np.random.default_rng(0).normal(size=(4, 200_000))
-    assert joint_alpha(0.2, list(values)) == pytest.approx(1 - 0.8**0.25, rel=0.03)
-    assert joint_alpha(0.2, [values[0]] * 4) == pytest.approx(0.2, rel=0.03)
-    assert joint_alpha(0.2, list(values[:, :20])) == 0.05
+    assert max_t_alpha(0.2, list(values)) == pytest.approx(1 - 0.8**0.25, rel=0.03)
+    assert max_t_alpha(0.2, [values[0]] * 4) == pytest.approx(0.2, rel=0.03)
+    assert max_t_alpha(0.2, list(values[:, :20])) == 0.05
 
 
 @pytest.fixture

@@ -87,9 +87,9 @@ def test_processes_change_nothing_and_need_no_main_guard(tmp_path):
     script.write_text(
         "from boot.simulation.coverage import measure_coverage\n"
         "from boot.simulation.model import Design\n"
-        "from boot.parallel.processes import process_workers\n"
+        "from boot.parallel.workers import open_workers\n"
         "from boot_config.analysis import CiSettings\n"
-        "with process_workers(2) as workers:\n"
+        "with open_workers(2) as workers:\n"
         "    rows = measure_coverage([Design()], [CiSettings(resamples=50)], 100, workers)\n"
         "print([row.width for row in rows])\n"
     )

@@ -4,11 +4,11 @@ import pytest
 from sklearn.metrics import roc_auc_score
 
 import boot
+from boot.metrics.registry import metric_named
 from boot.simulation.coverage import measure_coverage
 from boot.simulation.like import Imitation
 from boot.simulation.model import Design, as_frame, simulate
 from boot_config.analysis import CiSettings, DiffSettings
-from boot_config.metrics import metric_spec
 
 QUICK = {"studies": 6, "resamples": 50}
 SOME = {"studies": 80, "resamples": 128, "threads": 1}
@@ -26,7 +26,7 @@ def group_of(design, seed=0):
 @pytest.mark.parametrize("design", LAYOUTS.values(), ids=LAYOUTS)
 def test_a_study_is_made_of_real_rows_and_each_is_as_likely(design):
     group, rng = group_of(design), np.random.default_rng(1)
-    world = Imitation(group, metric_spec("auc"), keeps_run=0.5, keeps_item=0.6)
+    world = Imitation(group, metric_named("auc"), keeps_run=0.5, keeps_item=0.6)
     order = np.argsort(group.scores["d"])
     counts = np.zeros(group.rows)
     for _ in range(1500):
@@ -41,7 +41,7 @@ def test_a_study_is_made_of_real_rows_and_each_is_as_likely(design):
 
 
 def test_an_item_keeps_the_label_that_it_has_in_every_run():
-    world = Imitation(group_of(Design(5, 30)), metric_spec("auc"), keeps_run=0, keeps_item=0)
+    world = Imitation(group_of(Design(5, 30)), metric_named("auc"), keeps_run=0, keeps_item=0)
     labels = world.draw(np.random.default_rng(0)).label.reshape(5, 30)
     assert (labels == labels[0]).all()
 
@@ -49,7 +49,7 @@ def test_an_item_keeps_the_label_that_it_has_in_every_run():
 @pytest.mark.parametrize("overlap", ["shared", "ragged", "disjoint"])
 def test_the_true_mean_over_runs_is_that_of_many_drawn_runs(overlap):
     group = group_of(Design(3, 200, overlap=overlap, run_sd=0.8, shift_sd=1.5))
-    world = Imitation(group, metric_spec("auc"), keeps_run=0.5, keeps_item=0.7)
+    world = Imitation(group, metric_named("auc"), keeps_run=0.5, keeps_item=0.7)
     rng = np.random.default_rng(0)
     values = [
         roc_auc_score(each.label[each.run == 0], each.scores["d"][each.run == 0])
@@ -122,7 +122,7 @@ def test_names_are_kept_and_groups_without_an_interval_left_out():
     assert set(rows.attack) == {"flood", "mimic", "swing"}
     assert list(rows.score[:3]) == ["new", "old", "new"]
     assert rows.against[2] == "old"
-    assert "attack=none (no interval: only one class)" in rows.attrs["notes"][-1]
+    assert "attack=none (There is no interval: the rows have one class)" in rows.attrs["notes"][-1]
 
 
 def test_folds_are_refused():

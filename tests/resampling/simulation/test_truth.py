@@ -9,7 +9,7 @@ from sklearn.metrics import average_precision_score, f1_score, roc_auc_score, ro
 
 from boot.simulation.model import Design, simulate, true_values
 from boot.simulation.truth import scale_of
-from boot_config.metrics import MetricSettings
+from boot.metrics.registry import metric_named
 
 ORACLES = {
     "auc": roc_auc_score,
@@ -70,7 +70,7 @@ def test_truth_over_runs_is_the_mean_metric_of_large_runs(metric):
 @pytest.mark.parametrize("average", ["pooled", "runs"])
 def test_decisions_at_a_threshold_match_scikit_learn(average):
     design = replace(AWKWARD, runs=300, items=1500, overlap="disjoint")
-    (f1,) = MetricSettings(metric="f1", threshold=2).metrics
+    f1 = metric_named("f1", 2)
     group = simulate(design, np.random.default_rng(0))
     parts = design.runs if average == "runs" else 10
     for name, truth in true_values(design, f1, average).items():

@@ -10,8 +10,8 @@ from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 from matplotlib.ticker import MaxNLocator
 
-from boot.report.captions import level_name
 from boot.report.cells import counted
+from boot.report.heading import level_name
 from boot.report.plots.layout import CHARACTER_WIDTH, LINE_HEIGHT, add_legend, fitted, panel_grid
 from boot.report.plots.power import label_sizes
 from boot.report.plots.style import (

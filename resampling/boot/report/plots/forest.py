@@ -11,7 +11,7 @@ from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 from rich.cells import cell_len
 
-from boot.report.captions import interval_name
+from boot.report.heading import interval_name
 from boot.report.names import METRIC, dimensions, method_name, score_dimension, score_name
 from boot.report.plots.layout import (
     CHARACTER_WIDTH,

@@ -9,9 +9,9 @@ from matplotlib.figure import Figure
 from matplotlib.patches import Patch
 from matplotlib.ticker import MaxNLocator
 
-from boot.report.captions import capitalised, statistic_name
 from boot.report.cells import decimals_to_show, harmless
 from boot.report.grid import wrap
+from boot.report.heading import capitalised, statistic_name
 from boot.report.names import dimensions, has_one_score, score_dimension, score_name
 from boot.report.plots.style import COLUMN_WIDTH, PAGE_WIDTH, new_figure
 from boot.report.result_texts import thresholds

@@ -3,6 +3,7 @@
 from collections.abc import Sized
 
 from boot.design.study import Study
+from boot.metrics.registry import metrics_of
 from boot_config.analysis import CiSettings
 from boot_config.defaults import RESAMPLING_METHODS
 from boot_config.errors import InputError, suggestion
@@ -20,7 +21,7 @@ def refuse_unfit_output(output: SummaryOutputSettings, settings: CiSettings) -> 
 
 
 def refuse_unfit_extras(settings: CiSettings, *, roc: bool, replicates: bool) -> None:
-    metrics = settings.metrics
+    metrics = metrics_of(settings)
     reads_scores = settings.threshold is not None or any(
         each.reads in ("scores", "probabilities") for each in metrics
     )

@@ -10,8 +10,8 @@ from matplotlib.lines import Line2D
 from matplotlib.ticker import NullLocator
 
 from boot.power_analysis.report import Outlook, PowerReport, Projection
-from boot.report.captions import level_name, statistic_name
 from boot.report.cells import items_text
+from boot.report.heading import level_name, statistic_name
 from boot.report.names import has_one_score, score_name
 from boot.report.plots.layout import add_legend, fitted, panel_grid, result_names
 from boot.report.plots.style import GREY, MARKERS, styled

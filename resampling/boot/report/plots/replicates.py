@@ -9,7 +9,7 @@ from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 
 from boot.arrays import Floats
-from boot.report.captions import level_name
+from boot.report.heading import level_name
 from boot.report.names import method_name
 from boot.report.plots.layout import (
     add_legend,

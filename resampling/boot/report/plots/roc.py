@@ -9,7 +9,7 @@ from matplotlib.lines import Line2D
 from matplotlib.patches import Patch
 
 from boot.analysis.roc_bands import BAND_RATES, Panel
-from boot.report.captions import is_averaged, level_name
+from boot.report.heading import is_averaged, level_name
 from boot.report.names import group_dimensions, has_one_score, method_name
 from boot.report.plots.layout import CHARACTER_WIDTH, add_legend, fitted, label_axes, panel_grid
 from boot.report.plots.limits import refuse_crowded_figure

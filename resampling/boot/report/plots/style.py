@@ -18,6 +18,7 @@ from matplotlib.figure import Figure
 from matplotlib.rcsetup import cycler
 from matplotlib.text import Text
 
+from boot.methods.registry import known_methods
 from boot_config import defaults
 
 # In inches: one column of a two-column page, and the whole text block.
@@ -54,7 +55,7 @@ _FILE_OPTIONS: dict[str, dict[str, Any]] = {
 def method_style(method: str) -> tuple[str, str]:
     """The colour and the marker that a method has in every figure."""
     # The default methods get the two colours that differ most.
-    place = list(dict.fromkeys([*defaults.METHODS, *defaults.KNOWN_METHODS])).index(method)
+    place = list(dict.fromkeys([*defaults.METHODS_FOR_THE_STUDY, *known_methods()])).index(method)
     return COLOURS[place], MARKERS[place]
 
 

@@ -10,7 +10,7 @@ from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 from matplotlib.transforms import ScaledTranslation
 
-from boot.report.captions import interval_name
+from boot.report.heading import interval_name
 from boot.report.names import (
     METRIC,
     Dimension,

@@ -10,7 +10,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from boot.arrays import firsts
+from boot.arrays import is_group_start
 from boot.tables.cells.arrow import Integers, from_numpy, to_numpy
 
 # Fewer texts than this are sorted quickest by comparing them.
@@ -25,7 +25,7 @@ def id_order(texts: pa.Array) -> Integers:
         return order[np.argsort(lengths[order], kind="stable")]
     order = np.argsort(lengths.astype(np.min_scalar_type(lengths.max())), kind="stable")
     texts, lengths = texts.take(from_numpy(order)), lengths[order]
-    for start, stop in pairwise([*np.flatnonzero(firsts(lengths)).tolist(), len(texts)]):
+    for start, stop in pairwise([*np.flatnonzero(is_group_start(lengths)).tolist(), len(texts)]):
         alike = texts[start:stop]
         within = _by_bytes(alike) if len(alike) >= _MANY and lengths[start] else _compared(alike)
         order[start:stop] = order[start:stop][within]
@@ -49,7 +49,7 @@ def _by_bytes(texts: pa.Array) -> Integers:
             key |= column
             used += 1
     order = np.argsort(key)
-    first = firsts(key[order])
+    first = is_group_start(key[order])
     tied = np.flatnonzero(~(first & np.append(first[1:], True)))
     order[tied] = order[tied][_compared(texts.take(from_numpy(order[tied])))]
     return order

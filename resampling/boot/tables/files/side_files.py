@@ -7,6 +7,7 @@ from pathlib import Path
 from boot.tables.cells.words import fold
 from boot.tables.files.names import family_of, roots_of
 from boot.tables.formats.source import Source
+from boot.tables.needs import needs_of
 from boot_config import columns
 from boot_config.tables import TableSettings
 
@@ -22,7 +23,7 @@ def side_files(
     counts = Counter(source.columns for source in sources)
     if len(counts) == 1:
         return []
-    named = (*settings.score, *settings.needs.scores)
+    named = (*settings.score, *needs_of(settings).scores)
     scores = set(map(fold, (*named, *columns.SCORES, columns.LONE_SCORE)))
     labels = {fold(settings.label)} if settings.label else set(columns.LABEL)
     names = {header: set(map(fold, header)) for header in counts}

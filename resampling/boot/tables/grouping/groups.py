@@ -6,7 +6,7 @@ from itertools import pairwise
 
 import numpy as np
 
-from boot.arrays import Codes, firsts
+from boot.arrays import Codes, is_group_start
 from boot.design.study import Group, Roles
 from boot.tables.cells import keys
 from boot.tables.cells.arrow import Integers
@@ -18,6 +18,7 @@ from boot.tables.grouping.models import ModelJoiner
 from boot.tables.grouping.repeats import repeated_key_error
 from boot.tables.grouping.rows import Rows
 from boot.tables.grouping.survey import Survey
+from boot.tables.needs import needs_of
 from boot_config import columns
 from boot_config.errors import InputError
 from boot_config.tables import TableSettings
@@ -28,7 +29,7 @@ def build_groups(rows: Rows, survey: Survey, settings: TableSettings) -> list[Gr
     if roles.model_column and len(rows):
         checks.refuse_empty_cells(rows, [roles.model_column])
         # Under --drop-missing the other models' rows stay, as they would in a wide table.
-        as_wide = settings.drop_missing and roles.item and not settings.needs.unpaired
+        as_wide = settings.drop_missing and roles.item and not needs_of(settings).unpaired
         if not (as_wide or (asked := rows.ids[roles.model_column].among(roles.scores)).all()):
             rows.keep(asked)
     if not len(rows):
@@ -72,18 +73,18 @@ def _cut(rows: Rows, survey: Survey, settings: TableSettings) -> Iterator[Group]
     for name in () if settings.case_sensitive else (*units, *repeats):
         checks.refuse_lookalikes(rows, name, group)
     order, key = keys.sort(*keys.combine([(group, count), *rows.coded(within + last)], len(rows)))
-    repeated = ~firsts(key) if keyed else np.zeros(len(key), bool)
+    repeated = ~is_group_start(key) if keyed else np.zeros(len(key), bool)
     del key
     if order is not None:
         rows.reorder(order)
         group = group.take(order) if count > 1 else group
-    may_repeat = settings.keep_repeats and (not model or settings.needs.unpaired)
+    may_repeat = settings.keep_repeats and (not model or needs_of(settings).unpaired)
     if roles.item and not may_repeat and repeated.any():
         raise repeated_key_error(rows, int(repeated.argmax()), shown + last, survey)
     label, target = survey.target.arrays(rows)
     scores = {"" if model else name: rows.numbers[name] for name in survey.value_columns}
     if model:
-        first = firsts(group, *(rows.ids[name].codes for name in within))
+        first = is_group_start(group, *(rows.ids[name].codes for name in within))
         joiner, models = ModelJoiner(rows, first, shown, roles, settings), _models(rows, roles)
     run_names = rows.ids[roles.run].names if roles.run else ["1"]
     run_codes = rows.ids[roles.run].codes if roles.run else np.zeros(len(rows), np.int32)
@@ -91,7 +92,7 @@ def _cut(rows: Rows, survey: Survey, settings: TableSettings) -> Iterator[Group]
     if roles.macro:
         tasks = rows.ids[roles.macro]
         task_codes, task_names = tasks.natural_codes(), sorted(tasks.names, key=natural_key)
-    for start, stop in pairwise([*np.flatnonzero(firsts(group)).tolist(), len(rows)]):
+    for start, stop in pairwise([*np.flatnonzero(is_group_start(group)).tolist(), len(rows)]):
         part = slice(start, stop)
         # The codes of a study with one group have no gaps to close.
         (run, runs), (item, items) = (

@@ -15,6 +15,7 @@ from boot.tables.formats.source import Source
 from boot.tables.grouping.checks import refuse_empty_cells
 from boot.tables.grouping.loading import load_rows
 from boot.tables.grouping.rows import Rows
+from boot.tables.needs import needs_of
 from boot.tables.roles.assignment import Assignment
 from boot.tables.roles.label_file import POSITION, LabelFile
 from boot_config.errors import InputError
@@ -36,7 +37,7 @@ class RowLoader:
         suspects: Sequence[str] = (),
     ) -> Rows:
         """`values` are scores or weights. The label is always loaded."""
-        plan, needs = self.assignment, self.settings.needs
+        plan, needs = self.assignment, needs_of(self.settings)
         several = {name: plan.id_columns[name] for name in ids if name in plan.id_columns}
         patterns = {
             name: plan.scores.classes[name] for name in values if name in plan.scores.classes
@@ -78,7 +79,7 @@ class RowLoader:
         file = self.assignment.label_file
         assert file is not None
         texts, numbers = [*file.key], list[str]()
-        (numbers if self.settings.needs.target == "real" else texts).append(file.column)
+        (numbers if needs_of(self.settings).target == "real" else texts).append(file.column)
         return load_rows([file.source], texts, numbers, {}, self.settings.case_sensitive)
 
     @cached_property

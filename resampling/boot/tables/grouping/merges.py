@@ -9,6 +9,7 @@ from boot.tables.cells.arrow import is_text, matches
 from boot.tables.cells.words import fold, listed, quoted
 from boot.tables.grouping.rows import Rows
 from boot.tables.grouping.survey import Survey
+from boot.tables.needs import needs_of
 from boot.tables.roles.kinds import Kind, kind_of
 from boot.tables.roles.remedies import options_for
 from boot_config import columns
@@ -64,7 +65,7 @@ def refuse_merges(rows: Rows, survey: Survey, settings: TableSettings) -> None:
         found = dict.fromkeys(_settings_of_runs(rows, [*apart, str(roles.run)], suspects), "task")
     if found or lacks_item:
         raise _merge_error(rows, found, suspects, roles, unkeyed)
-    needs = settings.needs
+    needs = needs_of(settings)
     if (
         unkeyed
         and roles.model_column

@@ -6,6 +6,7 @@ import pyarrow as pa
 
 from boot.tables.cells.matching import matching
 from boot.tables.cells.words import listed, natural_key, position_of, quoted
+from boot.tables.needs import needs_of
 from boot_config import columns
 from boot_config.errors import InputError, suggestion
 from boot_config.tables import TableSettings
@@ -18,7 +19,7 @@ def choose_models(
 
     `places` says, for the two of a pair, which of the user's paths has each.
     """
-    needs, exact = settings.needs, settings.case_sensitive
+    needs, exact = needs_of(settings), settings.case_sensitive
     if len(values) > columns.MAX_MODELS:
         raise InputError(
             f"--model-column: {quoted(column)} has {len(values):,} different values, and the limit "

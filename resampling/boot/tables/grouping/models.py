@@ -15,6 +15,7 @@ from boot.tables.cells.words import quoted
 from boot.tables.files.names import FILE_PATH
 from boot.tables.formats.source import refuse_too_many_rows
 from boot.tables.grouping.rows import Rows
+from boot.tables.needs import needs_of
 from boot_config import columns
 from boot_config.errors import InputError
 from boot_config.tables import TableSettings
@@ -33,7 +34,7 @@ class ModelJoiner:
 
     def join(self, group: Group, model: Codes, start: int) -> Group:
         """`group` has the rows from `start` on; models that nobody asked for have the last code."""
-        needs, count = self.settings.needs, len(self.roles.scores)
+        needs, count = needs_of(self.settings), len(self.roles.scores)
         first = self.first[start : start + group.rows]
         group = replace(group, model=model)
         if not self.settings.drop_missing and not (sizes := np.bincount(model, None, count)).all():
@@ -75,7 +76,7 @@ class ModelJoiner:
 
     def _without_key(self, group: Group) -> Group:
         """Rows that no id joins are independent, and are put in order by what they hold."""
-        needs = self.settings.needs
+        needs = needs_of(self.settings)
         are_runs = not self.roles.run and needs.target == "none"
         if needs.compares and not (are_runs or needs.unpaired or self.settings.no_item):
             raise InputError(
@@ -111,7 +112,7 @@ class ModelJoiner:
         remedies = []
         if np.bincount(key).max() == len(self.roles.scores):
             remedies.append("To keep only the rows that both have, add --drop-missing.")
-        if self.settings.needs.compares:
+        if needs_of(self.settings).compares:
             remedies.append(
                 "If they share runs and items but each has rows of its own, as in a crossover "
                 "study, add --unpaired rows; if they are different cohorts, --unpaired items."
@@ -143,7 +144,7 @@ class ModelJoiner:
                 f"{rows.place(row, column)}: the models disagree on {rows.key_at(row, self.key)}. "
                 f"It is {here} here and {there} in {rows.place(row - 1)}. Correct one. If equal "
                 "ids do not mean the same item, "
-                + ("add --unpaired items." if self.settings.needs.compares else f"add {apart}.")
+                + ("add --unpaired items." if needs_of(self.settings).compares else f"add {apart}.")
             )
 
 

@@ -21,6 +21,7 @@ from boot.tables.grouping.checks import lookalike_error, refuse_empty_cells
 from boot.tables.grouping.model_names import choose_models, flipped_scores
 from boot.tables.grouping.rows import Rows
 from boot.tables.grouping.targets import Target, find_target
+from boot.tables.needs import needs_of
 from boot.tables.roles.assignment import Assignment
 from boot_config.errors import InputError
 from boot_config.tables import TableSettings
@@ -136,7 +137,7 @@ def _look_at(
         if model and assignment.without_models and not seen.models_meet:
             keys = assignment.meet_on
             seen.models_meet = rows.count([*keys, model]) > rows.count(keys)
-        if model and settings.needs.pair:
+        if model and needs_of(settings).pair:
             for code, name in enumerate(rows.ids[model].names[:2]):
                 first = int((rows.ids[model].codes == code).argmax())
                 seen.tables.setdefault(name, rows.source_of(first)[0])

@@ -11,6 +11,7 @@ from boot.tables.cells.labels import Classes, Locate, class_of, find_classes
 from boot.tables.cells.words import is_number
 from boot.tables.grouping.class_scores import places_of_classes, scored_classes
 from boot.tables.grouping.rows import Rows
+from boot.tables.needs import needs_of
 from boot.tables.roles.assignment import Assignment
 from boot_config.errors import InputError
 from boot_config.tables import TableSettings
@@ -73,7 +74,7 @@ def find_target(
     settings: TableSettings,
 ) -> Target:
     """`values` are those of the label and of predicted classes; `scores` are some rows' scores."""
-    label, wanted = assignment.roles.label, settings.needs.target
+    label, wanted = assignment.roles.label, needs_of(settings).target
     if label is None or label not in values:
         return Target(label)
     labels, predicted = values[label], len(values) > 1

@@ -15,6 +15,7 @@ from boot.tables.cells.labels import class_of
 from boot.tables.cells.words import LISTED_COLUMNS, listed
 from boot.tables.files.finding import split_suffix
 from boot.tables.files.names import pattern_for
+from boot.tables.needs import needs_of
 from boot.tables.roles.headers import Headers
 from boot.tables.roles.kinds import kind_of, words_of
 from boot.tables.roles.remedies import takes_a_metric, with_options
@@ -46,7 +47,7 @@ def missing_roles_error(
     if takes_a_metric(settings) and (metric := _likely_metric(known, label)):
         options["metric"] = metric
         settings = with_options(settings, {"metric": metric})
-    needs = settings.needs
+    needs = needs_of(settings)
     lacks_label = "--label" in missing and not label and needs.target != "none"
     if lacks_label and len(known.sources) == 2 and len(known.names) < 3:
         stems = [split_suffix(Path(source.name).name)[0] for source in known.sources]
@@ -104,7 +105,7 @@ def _likely_label(known: Headers, settings: TableSettings) -> str | None:
     predictions = _named(known.unused, _SCORE, _PREDICTION)
     free = [name for name in known.unused if name not in predictions and not kind_of(name)]
     named = _named(free, _LABEL)
-    if settings.needs.target == "real":
+    if needs_of(settings).target == "real":
         return next(iter(named), None)
     values = {name: _values(known, name) for name in named or free[:LISTED_COLUMNS]}
     two_valued = [name for name in values if len(values[name]) == 2]
@@ -116,7 +117,7 @@ def _likely_label(known: Headers, settings: TableSettings) -> str | None:
 
 
 def _likely_scores(known: Headers, classes: Sequence[str], settings: TableSettings) -> list[str]:
-    needs = settings.needs
+    needs = needs_of(settings)
     free = [name for name in known.unused if not kind_of(name)]
     numbers = [name for name in free if known.numbers(name) is not None]
     fractions = [name for name in numbers if _has_fractions(known, name)]

@@ -8,6 +8,7 @@ from boot.design.study import Roles
 from boot.tables.cells.words import fold, listed, quoted
 from boot.tables.files.names import FILE_NAME, FILE_PATH, name_lone_runs, name_runs
 from boot.tables.formats.source import Source
+from boot.tables.needs import needs_of
 from boot.tables.roles.claims import Claims, claim_columns
 from boot.tables.roles.headers import Headers
 from boot.tables.roles.implied import named_columns
@@ -50,7 +51,7 @@ class Assignment:
 
 def expected_names(settings: TableSettings) -> frozenset[str]:
     """Folded names by which to know a header."""
-    scores = () if settings.model_column else settings.needs.scores
+    scores = () if settings.model_column else needs_of(settings).scores
     return frozenset(
         map(fold, (*columns.KNOWN, *named_columns(settings), *settings.where, *scores))
     )
@@ -60,7 +61,7 @@ def assign_roles(
     sources: Sequence[Source], paths: Sequence[Path], labels: Source | None, settings: TableSettings
 ) -> Assignment:
     """`paths` are those that the user gave, and `labels` is the file of --labels."""
-    known, needs = Headers(sources), settings.needs
+    known, needs = Headers(sources), needs_of(settings)
     claims = claim_columns(known, settings)
     run, item, label, model = claims.run, claims.item, claims.label, claims.model
     scores, repeats = claims.scores, claims.repeats
@@ -123,7 +124,7 @@ def _check_score_count(
     names_columns: bool,
     settings: TableSettings,
 ) -> None:
-    needs = settings.needs
+    needs = needs_of(settings)
     if model and len(scores) > 1:
         raise InputError(
             f"--model-column takes its values from one column, but there are {listed(scores)}. "
@@ -153,7 +154,7 @@ def _check_score_count(
 def _groups(known: Headers, claims: Claims, settings: TableSettings) -> tuple[str, ...]:
     # These keys of a path keep their role where the command does not need it.
     idle = {*(columns.ITEM if settings.no_item else ())}
-    idle |= {columns.LABEL[0]} if settings.needs.target == "none" else set()
+    idle |= {columns.LABEL[0]} if needs_of(settings).target == "none" else set()
     from_paths = [name for name in known.free(known.in_paths) if fold(name) not in idle]
     return tuple(dict.fromkeys((*claims.usual_groups, *from_paths, *claims.by)))
 

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from boot.tables.cells.words import fold, listed, quoted
+from boot.tables.needs import needs_of
 from boot.tables.roles.advice import missing_roles_error, refuse_label_file_among_scores
 from boot.tables.roles.headers import Headers
 from boot.tables.roles.kinds import kind_of
@@ -39,7 +40,7 @@ class Claims:
 
 
 def claim_columns(known: Headers, settings: TableSettings) -> Claims:
-    needs = settings.needs
+    needs = needs_of(settings)
 
     def claim(option: str, name: str | None) -> str | None:
         return known.claim(option, name) if name else None
@@ -108,7 +109,7 @@ def _usual(known: Headers, option: str, names: Sequence[str]) -> list[str]:
 
 
 def _refuse_idle_label(settings: TableSettings) -> None:
-    if settings.needs.target == "none" and (settings.label or settings.label_file):
+    if needs_of(settings).target == "none" and (settings.label or settings.label_file):
         option = "--label" if settings.label else "--labels"
         raise InputError(
             f"{option} is given, but a metric such as mean reads no label: it would average the "

@@ -5,6 +5,7 @@ from typing import Any
 
 from boot.tables.cells.words import fold
 from boot.tables.formats.source import Source
+from boot.tables.needs import needs_of
 from boot.tables.roles.remedies import takes_a_metric, with_options
 from boot_config.errors import InputError
 from boot_config.options import as_list, split_at
@@ -43,5 +44,5 @@ def named_columns(settings: TableSettings) -> list[str]:
     """The columns to which options give a role."""
     ids = [name for names in (settings.run, settings.item) for name in split_at(",", names or "")]
     single = (settings.run, settings.item, settings.label, settings.weight, settings.model_column)
-    lists = (*settings.score, *settings.by, *settings.repeats_over, settings.needs.macro)
+    lists = (*settings.score, *settings.by, *settings.repeats_over, needs_of(settings).macro)
     return [name for name in (*ids, *single, *lists) if name]

@@ -10,6 +10,7 @@ import numpy as np
 from boot.tables.cells.lists import holds_lists
 from boot.tables.cells.words import LISTED_COLUMNS, fold, listed, quoted
 from boot.tables.files.names import FILE_PATH, name_models
+from boot.tables.needs import needs_of
 from boot.tables.roles.headers import Headers
 from boot.tables.roles.kinds import kind_of
 from boot_config import columns
@@ -33,7 +34,7 @@ class ScoreColumns:
 
 def named_scores(known: Headers, settings: TableSettings) -> ScoreColumns:
     """Claim the columns of --score, and those that a comparison names unless these are models."""
-    needs, scores = settings.needs, ScoreColumns()
+    needs, scores = needs_of(settings), ScoreColumns()
     are_columns = not settings.model_column and any(
         _CLASS in name or known.find(name) for name in needs.scores
     )
@@ -51,7 +52,7 @@ def named_scores(known: Headers, settings: TableSettings) -> ScoreColumns:
 
 def usual_scores(known: Headers, settings: TableSettings, named: Sequence[str]) -> list[str]:
     """The columns with default names, unless the options have named all that is needed."""
-    needs = settings.needs
+    needs = needs_of(settings)
     if settings.score or (named and not (needs.usual_scores or needs.every_score)):
         return []
     choices = [columns.SCORES, (columns.LONE_SCORE,)]

@@ -1,0 +1,199 @@
+"""This adapter calls a user's own function ``f(y_true, y_pred)`` once for each resample.
+
+A function is given weights only if it shows that it uses them. Otherwise it gets the drawn rows.
+"""
+
+import inspect
+import math
+import threading
+import warnings
+from collections.abc import Callable, Mapping
+from contextlib import suppress
+from numbers import Real
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from boot.arrays import Codes, Floats
+from boot.design.sample import Draws
+from boot.design.study import Group
+from boot.kernels.vectors import LANES
+from boot.metrics.adapters.influence import (
+    MOST_BINS,
+    bins_by_class,
+    influence_by_bins,
+    quantile_bins,
+)
+from boot.metrics.base import UNLIMITED, Metric, Scan, Statistic
+from boot.metrics.inputs import MetricInput, true_classes
+from boot_config.errors import InputError
+
+# A function need not be safe to call from several threads at once.
+ONE_AT_A_TIME = threading.RLock()
+# Whether a function uses its weights is tried on up to this many rows.
+_TRIAL_ROWS = 2000
+
+
+def function_metric(function: Any) -> Metric:
+    if not callable(function):
+        raise InputError(f"--metric {function!r}: give a metric's name, or a function.")
+    name = name_of(function)
+    return Metric(
+        name=name,
+        title=name,
+        compute=_compute,
+        reads="anything",
+        target="any",
+        limits=UNLIMITED,
+        better=None,
+        undefined_with="no value",
+        function=function,
+    )
+
+
+def name_of(function: Callable[..., Any]) -> str:
+    # A `functools.partial` keeps its function in `func`.
+    named = getattr(function, "func", function)
+    return str(getattr(named, "__name__", type(named).__name__)).strip("<>")
+
+
+def _compute(metric: Metric, data: MetricInput) -> Statistic:
+    calls = _Calls(metric, data)
+    return Statistic(
+        calls,
+        None,
+        lambda by_run: influence_by_bins(data.sample, calls, None, calls.bins(), by_run=by_run),
+        informative_share=lambda: 1.0 if data.group.label is None else None,
+    )
+
+
+class _Calls(Scan[None]):
+    """Rows that a resample lacks are left out of the call, as they would be of a copy."""
+
+    def __init__(self, metric: Metric, data: MetricInput) -> None:
+        self._name, self._sample = metric.name, data.sample
+        self._function: Any = metric.function
+        self._truth, self._predicted = _arguments(data)
+        self._accepts_weights = _accepts_weights(self._function)
+        self._uses_weights = self._accepts_weights and self._try_weights()
+        weight = data.group.weight
+        if not self._uses_weights and weight is not None and len(set(weight) - {0}) > 1:
+            raise InputError(
+                f"--metric {metric.name} does not use the rows' weights. Let it take and use "
+                "sample_weight, or add --no-weight."
+            )
+
+    def fill(
+        self, formulas: Mapping[int, None], draws: Draws, out: Floats, *, by_run: bool
+    ) -> None:
+        sample, (column,) = self._sample, formulas
+        segments = sample.segments(by_run=by_run).tolist()
+        factors = []
+        if draws.runs is not None:
+            factors.append((draws.runs, sample.factor("run").codes))
+        if draws.units is not None:
+            codes = sample.factor(draws.unit).codes if draws.codes is None else draws.codes
+            factors.append((draws.units, codes))
+        # Few units have few different draws, and the observed data are the same in every lane.
+        first_lanes: dict[bytes, tuple[int, int]] = {}
+        are_few = sum(counts.shape[1] for counts, _ in factors) <= LANES
+        for block, lane in np.ndindex(draws.blocks, LANES):
+            if are_few:
+                key = b"".join(counts[block, :, lane].tobytes() for counts, _ in factors)
+                first = first_lanes.setdefault(key, (block, lane))
+                if first != (block, lane):
+                    out[column, block, :, lane] = out[column, first[0], :, first[1]]
+                    continue
+            times = np.ones(sample.group.rows, np.int64)
+            for counts, codes in factors:
+                times *= counts[block, :, lane] if codes is None else counts[block, codes, lane]
+            if sample.group.weight is not None:
+                times *= sample.group.weight > 0
+            for segment, start in enumerate(segments[:-1]):
+                rows = start + np.flatnonzero(times[start : segments[segment + 1]])
+                out[column, block, segment, lane] = self._value(rows, times[rows])
+
+    def bins(self) -> Codes:
+        """Put together the rows that are likely to have a like influence."""
+        group, predicted = self._sample.group, self._predicted
+        if group.label is not None and predicted.ndim == 1:
+            return bins_by_class(group.label, predicted)
+        if group.classes:
+            truth = true_classes(self._sample)
+            if predicted.ndim == 1:
+                return bins_by_class(predicted == self._truth, truth)
+            if truth.ndim == 1:
+                return quantile_bins(predicted[np.arange(len(truth)), truth], MOST_BINS)
+        errors = predicted if self._truth is None else (predicted.T - self._truth.T).T
+        return quantile_bins(errors.reshape(len(errors), -1).sum(axis=1), MOST_BINS)
+
+    def _value(self, rows: NDArray[np.intp], times: NDArray[np.int64]) -> float:
+        """Return the metric of these rows, each of which was drawn so many times."""
+        if not len(rows):
+            return math.nan
+        if not self._uses_weights:
+            rows, times = rows.repeat(times), np.ones(times.sum(), np.int64)
+        weight = self._sample.group.weight
+        return self._call(
+            rows, times.astype(np.float64) if weight is None else times * weight[rows]
+        )
+
+    def _try_weights(self) -> bool:
+        """Say whether a weight of n has the effect of n copies of a row."""
+        total, rng = self._sample.group.rows, np.random.default_rng(0)
+        rows = np.sort(rng.choice(total, min(total, _TRIAL_ROWS), replace=False))
+        times = rng.geometric(0.4, len(rows))
+        with warnings.catch_warnings(action="ignore"):
+            weighted = self._call(rows, times.astype(np.float64))
+            plain = self._call(rows, np.ones(len(rows)))
+            if self._sample.group.weight is not None and weighted != plain:
+                # Only weights can stand for the rows' own, in whatever way the function uses them.
+                return True
+            repeated = self._call(rows.repeat(times), np.ones(times.sum()))
+        if self._sample.group.weight is None and weighted == plain:
+            # That may be chance, as with a perfect score, but repeated rows are right either way.
+            return False
+        return math.isclose(weighted, repeated, rel_tol=1e-6)
+
+    def _call(self, rows: NDArray[np.intp], weight: Floats) -> float:
+        truth = None if self._truth is None else self._truth[rows]
+        weights = {"sample_weight": weight} if self._accepts_weights else {}
+        with ONE_AT_A_TIME:
+            value = self._function(truth, self._predicted[rows], **weights)
+        if isinstance(value, np.ndarray | np.generic) and value.size == 1:
+            value = value.item()
+        if not isinstance(value, Real):
+            raise InputError(
+                f"--metric {self._name} returned {type(value).__name__}. Return one number, or NaN "
+                "where there is none."
+            )
+        return float(value) if math.isfinite(value) else math.nan
+
+
+def _accepts_weights(function: Any) -> bool:
+    try:
+        inspect.signature(function).bind(None, None, sample_weight=None)
+    except (TypeError, ValueError):  # Some compiled functions have no signature.
+        return False
+    return True
+
+
+def _arguments(data: MetricInput) -> tuple[NDArray[Any] | None, NDArray[Any]]:
+    """Return `y_true` and `y_pred` for all rows."""
+    group = data.group
+    if group.label is None and (not group.classes or group.is_multilabel):
+        return group.target, data.values
+    classes = _class_values(group)
+    predicted = classes[data.values.astype(int)] if data.score in group.predicted else data.values
+    return classes[true_classes(data.sample)], predicted
+
+
+def _class_values(group: Group) -> NDArray[Any]:
+    """Spell the classes as the table does, unless the positive would not be the larger number."""
+    names = np.array(group.classes or ("0", "1"))
+    with suppress(ValueError):
+        numbers = names.astype(float)
+        if np.isfinite(numbers).all() and (group.label is None or numbers[0] < numbers[1]):
+            return numbers if (numbers % 1).any() else numbers.astype(np.int64)
+    return names if group.label is None else np.arange(2)

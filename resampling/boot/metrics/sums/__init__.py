@@ -1,1 +1,0 @@
-"""Metrics that are functions of a few weighted sums."""
