@@ -22,6 +22,7 @@ def made_summary(
 ):
     """`scores` holds pairs for `diff`, or names for `ci`. `ends(place, method)` is (low, high)."""
     is_diff = not isinstance(scores[0], str)
+    options.setdefault("method", "crossed-t,two-level")
     settings = (DiffSettings if is_diff else CiSettings)(**options)
     random = np.random.default_rng(0)
     rows = []

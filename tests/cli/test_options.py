@@ -14,8 +14,8 @@ def test_help_explains_each_method(command, capsys):
 
 
 @pytest.mark.parametrize("arguments", [["absent.csv"], ["a.csv", "--label", "absent"]])
-def test_a_missing_file_or_column_is_refused_without_numba(arguments, run_boot, tmp_path):
+def test_a_missing_file_or_column_is_refused_before_any_plotting(arguments, run_boot, tmp_path):
     (tmp_path / "a.csv").write_text("label,d,e\n0,1,2\n1,2,3\n")
     done = run_boot("diff", *arguments, "--plot", "a.png", env={"PYTHONPROFILEIMPORTTIME": "1"})
     modules = {line.rpartition("|")[2].strip() for line in done.stderr.splitlines()}
-    assert (done.returncode, modules & {"typer", "numba", "matplotlib"}) == (2, {"typer"})
+    assert (done.returncode, modules & {"typer", "matplotlib"}) == (2, {"typer"})

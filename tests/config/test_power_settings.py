@@ -1,5 +1,6 @@
 import pytest
 
+from boot.checks import check_options
 from boot_config.coverage import CoverageSettings
 from boot_config.design import Design
 from boot_config.errors import InputError
@@ -28,7 +29,7 @@ from boot_config.power import PowerSettings
 )
 def test_bad_coverage_options(options, words):
     with pytest.raises(InputError) as error:
-        CoverageSettings(**options)
+        check_options(CoverageSettings(**options))
     assert words in str(error.value)
 
 
@@ -47,7 +48,7 @@ def test_bad_coverage_options(options, words):
 )
 def test_bad_power_options(options, words):
     with pytest.raises(InputError, match=words):
-        PowerSettings(**options)
+        check_options(PowerSettings(**options))
 
 
 def test_only_runs_leave_the_normal_mean_table():

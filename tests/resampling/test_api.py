@@ -66,7 +66,7 @@ def test_what_is_made_from_the_code_is_current(path):
         ({"item": "item", "no_item": True}, "item= and no_item=True contradict each other"),
         (
             {"exact": True},
-            "exact=True applies to sampling-level only. Add method='sampling-level'.",
+            "exact=True does not apply to crossed-t. Use method='sampling-level'.",
         ),
         ({"label": "--run"}, "has no column '--run'"),
         ({"keep": "curves"}, "keep='curves'"),

@@ -38,10 +38,9 @@ def methods_of(settings: CiSettings, metrics: Sequence[Metric]) -> list[Method]:
         # An interval rule that only a check used would seem to have decided the verdict.
         heeding = chosen[:1] if option == "interval" else chosen
         if getattr(settings, option) and not any(option in method.options for method in heeding):
-            takers = " or ".join(name for name in known if option in known[name].options)
-            where = "first in" if option == "interval" else "in"
+            takers = [f"--method {name}" for name in known if option in known[name].options]
             raise InputError(
                 f"{flag(option)} does not apply to {', '.join(m.name for m in heeding)}. "
-                f"Put {takers} {where} --method."
+                f"Use {' or '.join(takers)}."
             )
     return [method.configure(method, settings, metrics) for method in chosen]

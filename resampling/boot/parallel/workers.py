@@ -21,7 +21,7 @@ Progress = Callable[[float, float | None], None]
 
 # Shorter parts are not worth handing to a thread, or to another process or machine.
 _SHORTEST_FOR_A_THREAD = 0.0005
-_SHORTEST_TO_SEND = 0.1
+SHORTEST_TO_SEND = 0.1
 # Longer parts would make progress bars and Ctrl-C slow.
 _LONGEST_PART = 1.0
 
@@ -80,7 +80,7 @@ class Workers:
         a cluster receives only once.
         """
         results: Iterator[Result]
-        if self.cluster and cost.seconds > _SHORTEST_TO_SEND:
+        if self.cluster and cost.seconds > SHORTEST_TO_SEND:
             results = in_order(self.cluster, function, parts, self.width)
         elif self.processes and cost.python > cost.compiled:
             results = self.processes.map(function, parts)
@@ -129,8 +129,8 @@ class Workers:
 
     def _part_seconds(self, cost: Cost) -> float:
         if cost.python > cost.compiled:
-            return _SHORTEST_TO_SEND
-        shortest = _SHORTEST_TO_SEND if self.cluster else _SHORTEST_FOR_A_THREAD
+            return SHORTEST_TO_SEND
+        shortest = SHORTEST_TO_SEND if self.cluster else _SHORTEST_FOR_A_THREAD
         return min(max(cost.seconds / self.width, shortest), _LONGEST_PART)
 
 

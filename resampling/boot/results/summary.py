@@ -26,7 +26,7 @@ _PAIR_COLUMNS = ("against", "score_estimate", "against_estimate")
 _TEST_COLUMNS = ("p", "p_holm", "verdict")
 DIFF_COLUMNS = (*CI_COLUMNS, *_PAIR_COLUMNS, *_TEST_COLUMNS)
 # The column `note` joins a row's notes with this, so no note may hold it.
-_BETWEEN_NOTES = "; "
+_BETWEEN_NOTES = " | "
 
 
 @dataclass(slots=True, kw_only=True)

@@ -7,6 +7,7 @@ import pytest
 import boot
 import boot.analysis.run
 import boot.parallel.cluster
+import boot.parallel.workers
 import boot.tables.read
 from boot.report.frames import frame_of
 from boot_cli.app import run
@@ -23,11 +24,9 @@ def cluster(tmp_path_factory):
         yield started
 
 
-@pytest.fixture
-def study(study):
-    """With enough work in each group for it to be sent."""
-    study.plan.write_text(study.plan.read_text().replace("resamples = 200", "resamples = 400_000"))
-    return study
+@pytest.fixture(autouse=True)
+def sending_even_little_work(monkeypatch):
+    monkeypatch.setattr(boot.parallel.workers, "SHORTEST_TO_SEND", 1e-6)
 
 
 def test_a_plan_gives_the_bytes_of_one_machine(study, cluster):
@@ -54,9 +53,8 @@ def test_a_plan_on_a_partitioned_study(study, cluster):
 @pytest.mark.parametrize(
     "command",
     [
-        "ci {draws} --method all --resamples 400000",
-        "diff {draws} --method two-level,sampling-level --exact --interval bca --simultaneous "
-        "--resamples 400000",
+        "ci {draws} --method all",
+        "diff {draws} --method two-level,sampling-level --exact --interval bca --simultaneous",
         "coverage --studies 200 --resamples 100",
     ],
 )
@@ -70,8 +68,8 @@ def test_a_command(study, cluster, tmp_path, command):
 
 
 def test_a_client_in_python(study, cluster):
-    assert boot.diff(study.draws, resamples=400_000, cluster=cluster.client).equals(
-        boot.diff(study.draws, resamples=400_000)
+    assert boot.diff(study.draws, cluster=cluster.client).equals(
+        boot.diff(study.draws)
     )
 
 

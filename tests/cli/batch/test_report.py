@@ -102,7 +102,7 @@ def test_users_text_stays_text_and_nothing_is_fetched(study):
 
 
 def test_a_very_long_table_is_cut_and_says_so(study, monkeypatch):
-    monkeypatch.setattr(report, "MAX_ROWS", 4)
+    monkeypatch.setattr(report, "MAX_ROWS", 2)
     study.run()
     assert "The first 2 of 4 results are shown. auc.csv has them all." in study.report
 

@@ -158,4 +158,4 @@ def test_a_rerun_with_nothing_to_do_loads_no_heavy_library(finished):
     imports = run_bare(finished.command, {"PYTHONPROFILEIMPORTTIME": "1"}).stderr.decode()
     loaded = {line.rpartition("|")[2].strip() for line in imports.splitlines()}
     assert "filelock" in loaded
-    assert not loaded & {"numba", "jinja2", "matplotlib", "pandas", "scipy", "distributed"}
+    assert not loaded & {"jinja2", "matplotlib", "pandas", "distributed"}

@@ -48,7 +48,7 @@ def test_the_csv_is_pythons_result_to_the_last_bit(name, columns, command):
     (path,) = Path("outputs").iterdir()
     written = pd.read_csv(path, dtype=str)
     assert code == 0
-    assert list(written) == ["dataset", *columns, "average"]
+    assert list(written) == ["dataset", *columns, "average", "df", "adjustments"]
     expected = getattr(boot, name)("data", resamples=200).select_dtypes("number")
     np.testing.assert_array_equal(written[list(expected)].map(float), expected.astype(float))
     assert f"Wrote {path}" in error
@@ -59,7 +59,7 @@ def test_piped_formats_hold_nothing_else(command):
     _, out, error = command("diff", "data", *QUICK, "--format", "csv", "--out", "a.csv", "--quiet")
     assert (out, error) == (Path("a.csv").read_text(), "")
     _, out, _ = command("diff", "data", *QUICK, "--format", "json")
-    assert [row["verdict"] for row in json.loads(out)] == ["higher"] * 4
+    assert [row["verdict"] for row in json.loads(out)] == ["higher"] * 2
 
 
 @pytest.mark.parametrize("format", ["table", "csv", "json", "markdown", "latex", "methods"])
@@ -82,7 +82,7 @@ def test_exit_codes_of_verdicts_and_missing_intervals(command):
     assert code == 4
     assert "none" in out
     assert "No interval from crossed-t, for dataset=b." in error
-    assert pd.read_csv("a.csv")["low"].isna().tolist() == [False, False, True, True]
+    assert pd.read_csv("a.csv")["low"].isna().tolist() == [False, True]
     assert command("diff", "data", *QUICK, "--require", "higher")[0] == 3
 
 

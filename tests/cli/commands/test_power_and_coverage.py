@@ -109,7 +109,7 @@ def test_power_exits_with_4_where_a_group_has_no_interval(command):
     command("example")
     code, _, err = command("power --by attack --where platform=alpha --where n_ref=10")
     assert code == 4
-    assert "only one class" in err
+    assert "the rows have one class" in err
 
 
 def test_the_plan_in_the_docs_is_the_one_printed(command, project):

@@ -45,7 +45,7 @@ def test_what_changes_no_result_changes_no_name():
 
 def test_every_analysis_has_its_own_name():
     changes = [
-        *({"method": each} for each in ("crossed-t", "all", "two-level", "two-level,crossed")),
+        *({"method": each} for each in ("crossed-t,two-level", "all", "two-level", "two-level,crossed")),
         *({"where": each} for each in ("a=1", "a=2")),
         *({switch: True} for switch in ("drop_missing", "simultaneous", "no_weight", "no_item")),
         *({option: "x"} for option in ("run", "item", "label", "by", "positive", "baseline")),

@@ -2,13 +2,15 @@ import pandas as pd
 import pytest
 
 import boot
+import boot.parallel.workers
 from local_cluster import local_cluster
 from oracles import messy_table
 
 pytest.importorskip("distributed")
 
 
-def test_every_design_gives_the_same_numbers_on_a_cluster(tmp_path):
+def test_every_design_gives_the_same_numbers_on_a_cluster(tmp_path, monkeypatch):
+    monkeypatch.setattr(boot.parallel.workers, "SHORTEST_TO_SEND", 1e-6)
     frame = pd.concat(messy_table(seed, items=40).assign(task=seed) for seed in range(2))
     frame["pair"] = frame["item"] // 2
     asked = [
@@ -23,8 +25,7 @@ def test_every_design_gives_the_same_numbers_on_a_cluster(tmp_path):
     ]
     with local_cluster(tmp_path) as cluster:
         for function, options in asked:
-            # Less work would not be sent.
-            options["resamples"], before = 150_000, cluster.tasks_done()
+            before = cluster.tasks_done()
             pd.testing.assert_frame_equal(
                 function(frame, cluster=cluster.address, **options),
                 function(frame, **options),

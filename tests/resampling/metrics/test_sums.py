@@ -82,7 +82,7 @@ def test_a_model_that_says_one_class_has_no_correlation_and_no_precision():
     frame = two_classes([0, 0], [0, 0, 0])
     result = boot.ci(frame, metric="mcc,kappa,f1,precision", method="crossed-t")
     assert result["estimate"].tolist()[:3] == [0, 0, 0]
-    assert "no interval: no predicted positive" in result["note"][3]
+    assert "no interval: the rows have no predicted positive" in result["note"][3]
 
 
 def test_a_rare_class_leaves_no_resample_undefined():

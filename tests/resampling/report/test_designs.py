@@ -34,28 +34,20 @@ def analysed(command, rows, **options):
 @pytest.mark.parametrize(
     ("command", "options", "words"),
     [
-        (boot.diff, {}, "runs and items are paired and random"),
-        (
-            boot.diff,
-            {"unpaired": "runs"},
-            "runs are unpaired and random; items are paired and random",
-        ),
-        (boot.diff, {"fixed": "items"}, "runs are paired and random; items are paired and fixed"),
-        (boot.ci, {"fixed": "runs"}, "runs are fixed; items are random"),
-        (boot.ci, {"method": "sampling-level"}, "runs are random; items are fixed"),
-        (boot.ci, {"where": {"run": 0}}, "items are random; the one run is fixed"),
-        (
-            boot.ci,
-            {"cross_validation": True},
-            "runs and items are random; runs share training data",
-        ),
-        (boot.ci, {"macro": "task"}, "runs and items are random; the values of task are fixed"),
+        (boot.diff, {}, "same runs and items. The interval allows for new runs and new items."),
+        (boot.diff, {"unpaired": "runs"}, "the same items. Each model has its own runs."),
+        (boot.diff, {"fixed": "items"}, "allows for new runs, with these very items."),
+        (boot.ci, {"fixed": "runs"}, "allows for new items, with these very runs."),
+        (boot.ci, {"method": "sampling-level"}, "allows for new runs"),
+        (boot.ci, {"where": {"run": 0}}, "new items, but not for another run of the experiment."),
+        (boot.ci, {"cross_validation": True}, "allows for the training data that they share"),
+        (boot.ci, {"macro": "task"}, "Each value of task counts equally in the mean"),
     ],
 )
 def test_the_design_is_said_in_words(command, options, words, rows):
     result = analysed(command, rows, **options)
-    assert f"Design: {words}" in text_of(result)
-    assert f"In this design, {words}" in text_of(result, format="methods")
+    assert words in text_of(result)
+    assert words in text_of(result, format="methods")
 
 
 @pytest.mark.parametrize("average", ["pooled", "runs"])
@@ -117,7 +109,7 @@ def test_each_metric_has_its_own_line_panel_and_cutoff(rows):
     result = analysed(boot.ci, rows, score="d", average="pooled", **options)
     text = text_of(result)
     assert "F1, TPR at FPR 0.1 and own" in text
-    assert "positive from a score of 1.5" in text
+    assert "A score of 1.5 or more is positive" in text
     assert re.search(rf"tpr@0.1 [\d.]+ \[.*?\] {result.cutoff[1]:.4g} own", text)
     assert "| F1 | TPR at FPR 0.1 | own |" in text_of(result, format="markdown", pivot="metric")
     for axes, row in zip(boot.plot(result).axes, result.itertuples(), strict=True):
@@ -127,7 +119,7 @@ def test_each_metric_has_its_own_line_panel_and_cutoff(rows):
 
 
 def test_a_check_alone_does_not_claim_to_allow_for_cross_validation(rows):
-    result = analysed(boot.ci, rows, cross_validation=True)
+    result = analysed(boot.ci, rows, cross_validation=True, method="crossed-t,two-level")
     for format in ("table", "methods"):
         assert "training data" in text_of(result, format=format)
         assert "training data" not in text_of(result.query("method == 'two-level'"), format=format)

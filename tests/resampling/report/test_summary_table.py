@@ -4,7 +4,7 @@ import re
 import pytest
 from rich.cells import cell_len
 
-from boot.report import notes
+from boot.report.notes import notes as note_lines
 from boot.report.documents import terminal_lines
 from boot.report.summary_table import Page
 from boot_config.errors import InputError
@@ -57,7 +57,7 @@ def test_five_methods_sit_side_by_side_where_there_is_room():
 
 def test_a_common_baseline_is_named_once():
     text = shown(made_summary([()], [], [("a", "old"), ("b", "old")], simultaneous=True))
-    assert text.startswith("Each score − old: difference in AUC, with simultaneous 95% intervals")
+    assert text.startswith("Each score − old: difference in AUC, with simultaneous 95% confidence")
     assert [line.split()[0] for line in body(text)] == ["a", "b"]
     assert "p_holm" in text
 
@@ -96,10 +96,10 @@ def test_notes_are_not_repeated():
         is_close = (place, method) in ((7, "crossed-t"), (8, "two-level"))
         return ["one run only", *undefined, *["a close call"] * is_close]
 
-    assert notes.notes(made_summary(*GROUPS["forty"], notes=notes)) == [
+    assert note_lines(made_summary(*GROUPS["forty"], notes=notes)) == [
         "Note: one run only. This applies to all 40 comparisons.",
         "Note: 2 resamples were undefined. This applies to two-level for site=site0, and the CSV "
-        "has a like note in 39 more rows.",
+        "has a similar note in 39 more rows.",
         "Note: a close call. This applies to crossed-t for site=site7, and to two-level for "
         "site=site8.",
     ]
@@ -111,7 +111,7 @@ def test_notes_are_not_repeated():
 )
 def test_a_note_on_the_only_result_is_a_sentence(methods, ending):
     summary = made_summary([()], [], notes=lambda _, method: ["few runs"] * (method in methods))
-    assert notes.notes(summary) == [f"Note: few runs.{ending}"]
+    assert note_lines(summary) == [f"Note: few runs.{ending}"]
 
 
 def test_long_names_and_p_stay_in_80_columns():

@@ -109,7 +109,7 @@ def test_a_group_without_an_interval_does_not_stop_the_others():
     result = boot.diff(pd.concat([good, one_class, one_run]), method="sampling-level")
     result = result.set_index("platform")
     assert result["low"].isna().tolist() == [False, True, True]
-    assert "only one class" in result.loc["one class", "note"]
+    assert "the rows have one class" in result.loc["one class", "note"]
     assert "more than one run" in result.loc["one run", "note"]
     assert result.loc["good", "p_holm"] == result.loc["good", "p"]
     assert result.loc["one run", "verdict"] == ""
@@ -157,7 +157,7 @@ def test_a_missing_score_leaves_both_scores_of_a_pair():
     pd.testing.assert_frame_equal(
         dropped.drop(columns="note"), boot.diff(frame[~gaps], method="all").drop(columns="note")
     )
-    assert dropped["note"].str.contains(f"{gaps.sum()} rows with a missing score").all()
+    assert dropped["note"].str.contains(f"{gaps.sum()} rows were left out for a missing score").all()
     each = boot.ci(holed, method="crossed", drop_missing=True)
     assert each["rows"].tolist() == [len(frame), (~gaps).sum()]
 

@@ -137,7 +137,7 @@ def test_a_verdict_that_another_seed_could_change_is_noted():
     low = boot.ci(frame, score="d", resamples=200)["low"][0]
     for distance, is_noted in ((1e-4, True), (0.2, False)):
         note = boot.ci(frame, score="d", resamples=200, against=low - distance)["note"][0]
-        assert ("another seed" in note) == is_noted
+        assert ("borderline" in note) == is_noted
 
 
 def test_holm_by_hand():
