@@ -7,9 +7,9 @@ import pandas as pd
 import pytest
 
 from boot import InputError
-from boot.tables.read import read_study
-from boot_config.analysis import CiSettings, DiffSettings
-from boot_config.tables import Needs
+from boot.tables.read import read_study, read_table
+from boot_config.analysis import CiSettings, DiffSettings, RankSettings
+from boot_config.questions import OpenQuestions
 
 HEADER = "run,item,label,d,e\n"
 CLEAN = HEADER + "1,a,1,0.9,0.5\n1,b,0,-0.25,0.75\n2,a,0,0.125,1.5\n2,b,1,0.5,2.25\n"
@@ -42,12 +42,28 @@ def save(path, content):
     return path
 
 
-def read(data, *, lazy=False, cache=None, needs=None, **options):
-    """Read as `diff` would if a pair is named, as `ci` would otherwise, or for some `needs`."""
-    settings = DiffSettings if {"pair", "baseline"} & options.keys() else CiSettings
-    if needs is not None:
-        settings = type("Needing", (CiSettings,), {"needs": property(lambda _: Needs(**needs))})
+def read(data, *, command=None, lazy=False, cache=None, **options):
+    """Read as the command would. By default that is `diff` if a pair is named, and else `ci`."""
+    command = command or ("diff" if {"pair", "baseline"} & options.keys() else "ci")
+    settings = {"ci": CiSettings, "diff": DiffSettings, "rank": RankSettings}[command]
     return read_study(data, settings(**options), lazy=lazy, cache=cache)
+
+
+def _open_questions(data, **options):
+    with pytest.raises(OpenQuestions) as error:
+        list(read(data, **options).groups)
+    return error.value.questions
+
+
+def questions(data, **options):
+    """The open questions, by the option that answers each."""
+    return {question.option: question for question in _open_questions(data, **options)}
+
+
+def offered(data, **options):
+    """The options of every answer that the open questions offer."""
+    found = _open_questions(data, **options)
+    return [dict(answer.options) for question in found for answer in question.answers]
 
 
 def only_group(data, **options):
@@ -72,9 +88,15 @@ def contents(data, **options):
     ]
 
 
+def cells_of(path):
+    """Each column of one table, as text."""
+    rows, names = read_table(path)
+    return {name: [rows.ids(name).name_at(row) for row in range(len(rows))] for name in names}
+
+
 def assert_refused(data, *parts, **options):
     with pytest.raises(InputError) as refusal:
         list(read(data, **options).groups)
     for part in parts:
-        assert part in str(refusal.value)
+        assert part in str(refusal.value), (part, str(refusal.value))
     return refusal.value

@@ -4,7 +4,6 @@ import atexit
 import gc
 import io
 import os
-import shlex
 import signal
 import sys
 import traceback
@@ -53,10 +52,7 @@ def run(arguments: list[str] | None = None) -> int:
     try:
         if arguments is None:
             fit_address_space()
-        # Only now, so that `main` has prepared the process for these imports too.
-        from boot_cli.parsing import dispatch
-
-        return dispatch(arguments, words)
+        return _run_and_ask(arguments, words)
     except Stopped as stop:
         terminal.note(f"Stopped by {stop.signal.name}.")
         return 128 + stop.signal
@@ -68,18 +64,35 @@ def run(arguments: list[str] | None = None) -> int:
             else f"{traceback.format_exc()}\nThis is a bug in {version_text()}, not a fault in "
             "your input. Please report it, with the command and the lines above."
         )
-        if advised := getattr(error, "words", None):
-            terminal.note(f"Try: {_command_line(['boot', *words, *advised])}")
         return failure_code(error)
 
 
-def _command_line(words: list[str]) -> str:
-    """Quoted for this system's shell."""
-    if os.name == "nt":
-        from subprocess import list2cmdline
+def _run_and_ask(arguments: list[str] | None, words: list[str]) -> int:
+    """Run a command. In a terminal, ask what it leaves open, and run it again with each answer."""
+    # These come only now, so that `main` has prepared the process for their imports too.
+    from boot_cli import asking
+    from boot_cli.parsing import dispatch
+    from boot_config.questions import OpenQuestions
 
-        return list2cmdline(words)
-    return shlex.join(words)
+    has_asked = False
+    while True:
+        try:
+            code = dispatch(arguments, words)
+            break
+        except OpenQuestions as error:
+            # A plan runs unattended, and keeps its options in a file.
+            if words[0] == "run" or not asking.can_ask():
+                raise
+            if (answer := asking.ask_first(error, with_background=not has_asked)) is None:
+                raise
+        has_asked, words = True, asking.with_answer(words, answer)
+        if arguments is None:
+            sys.argv[1:] = words
+        else:
+            arguments = words
+    if has_asked:
+        terminal.note(f"Next time, run: {asking.command_line(['boot', *words])}")
+    return code
 
 
 def _stop(number: int, frame: FrameType | None) -> NoReturn:

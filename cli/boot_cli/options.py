@@ -43,7 +43,8 @@ _METHODS = {
 def _sections() -> dict[str, list[str]]:
     """The headings of --help in their order. An option stands under the last one that has it."""
     roles = ["run", "item", "label", "labels", "positive", "score", "flip", "weight"]
-    roles += ["no_weight", "no_item"]
+    roles += ["no_weight", "no_item", "cluster_by", "time", "no_time", "multilabel"]
+    roles += ["denominator", "event"]
 
     def own(*classes: type[Settings], but: type[Settings] = Settings) -> list[str]:
         return [

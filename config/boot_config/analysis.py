@@ -1,7 +1,6 @@
 """Options of `ci` and `diff`: the statistic, how to resample it, and what to compare."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import replace
 from itertools import combinations
 from typing import Annotated, Any, Literal, Self
 
@@ -18,13 +17,11 @@ from boot_config.options import (
     Text,
     Whole,
     between,
-    derived,
     flag,
     fraction,
     split_at,
 )
 from boot_config.sampling import SamplingSettings, StatisticSettings
-from boot_config.tables import Needs
 from boot_config.verdicts import Direction, Hypothesis, VerdictSettings
 
 # One score's name, or a pair's two.
@@ -153,7 +150,6 @@ class CiSettings(ClusterSettings, RandomSettings, VerdictSettings, SamplingSetti
             )
         if self.unpaired and not self.compares_scores:
             raise ValueError("--unpaired says how two scores are compared. Use diff or rank.")
-        self.refuse_unknown_direction()
         return self
 
     def refuse_unknown_direction(self) -> None:
@@ -251,19 +247,6 @@ class PairSettings(StatisticSettings):
             )
         return self
 
-    @derived
-    def needs(self) -> Needs:
-        names = [name for pair in self.named_pairs for name in pair]
-        if self.baseline:
-            names.append(self.baseline)
-        return replace(
-            super().needs,
-            scores=tuple(dict.fromkeys(names)),
-            usual_scores=bool(self.baseline or self.all_pairs),
-            pair=self._takes_usual_pair,
-            every_score=self.all_pairs,
-        )
-
 
 class DiffSettings(PairSettings, CiSettings):
     """Options of `diff`."""
@@ -285,10 +268,6 @@ class RankSettings(CiSettings):
         title="NAMES",
         description=CiSettings.model_fields["method"].description,
     )
-
-    @derived
-    def needs(self) -> Needs:
-        return replace(super().needs, every_score=True)
 
     @property
     def needs_direction(self) -> str:

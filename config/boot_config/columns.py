@@ -13,6 +13,8 @@ DOUBTFUL_WEIGHT = "weight"
 MODEL = "model"
 # As the item, where no column has this name: each row's number in its file.
 ROW = "row"
+# The index that pandas, or the row names that R, saved without a name.
+SAVED_INDEX = "saved_index"
 GROUPS = ("platform", "dataset", "n_ref")
 REPEATS_OVER = ("attack",)
 
@@ -20,6 +22,9 @@ KNOWN = (*RUN, *ITEM, *LABEL, *SCORES, LONE_SCORE, WEIGHT, *GROUPS, *REPEATS_OVE
 
 POSITIVE_LABELS = ("1", "+1", "true", "yes", "是")
 NEGATIVE_LABELS = ("0", "false", "no", "否")
+
+# Labels that libraries give to positions that are not to be scored.
+PADDING_LABELS = ("-1", "-100", "-999", "-9999", "255")
 
 MAX_ROWS = 100_000_000
 MAX_GROUPS = 100_000

@@ -1,7 +1,7 @@
 """Options for files that don't say everything about themselves."""
 
 from collections.abc import Sequence
-from typing import Annotated
+from typing import Annotated, Literal
 
 from pydantic import AfterValidator, Field
 
@@ -33,6 +33,9 @@ class FormatSettings(Settings):
         default=None,
         title="PATH",
         description="Where the rows are: a list in a JSON document (a.b), or a workbook's sheet.",
+    )
+    array_columns: Literal["items", "runs", "classes"] | None = Field(
+        default=None, description="What the columns of 2-D arrays stand for."
     )
     encoding: Annotated[str | None, AfterValidator(_known_encoding)] = Field(
         default=None, title="NAME", description="Encoding of text files that are not Unicode."

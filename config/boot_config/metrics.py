@@ -11,7 +11,6 @@ from pydantic import Field, PlainSerializer, PlainValidator, model_validator
 
 from boot_config.errors import suggestion
 from boot_config.options import COMMA_LIST, Real, Settings, as_list, derived
-from boot_config.tables import Needs
 
 # f(y_true, y_pred, sample_weight=w)
 MetricFunction = Callable[..., Any]
@@ -210,18 +209,6 @@ class MetricSettings(Settings):
     @property
     def reads_label(self) -> bool:
         return any(each.reads_label for each in self.metrics)
-
-    @property
-    def reading_needs(self) -> Needs:
-        """The one reading of the tables that serves all the metrics."""
-        metrics = self.metrics
-        targets = {each.target for each in metrics}
-        if self.threshold is not None:
-            targets.add("binary")
-        target = next(t for t in ("real", "binary", "class", "any", "none") if t in targets)
-        reads = {each.reads for each in metrics} - {"anything"}
-        is_predicted = reads == {"decisions"} and self.threshold is None
-        return Needs(target=target, predicted_classes=is_predicted)
 
     @model_validator(mode="after")
     def _refuse_unfit_metrics(self) -> Self:

@@ -25,7 +25,7 @@ _MENTION = re.compile(
 _PROSE = re.compile(
     "(?:an?|and|are|as|at|both|by|can|can't|cannot|contradict|for|found|from|if|in|instead|is|it|"
     "may|must|of|on|or|so|than|that|the|to|too|took|was|when|which|with|without|would|"
-    "(?!runs |items |rows |replicates |methods )[a-z]+[^su]s) "
+    "(?!runs |items |rows |replicates |methods )[a-z]+[^su]s(?! --)) "
 )
 # The bytes of a path need not be text.
 _PATH_TITLES = ("FILE", "PATH", "DIR")

@@ -16,11 +16,9 @@ from boot_config.options import (
     Whole,
     between,
     checked,
-    derived,
     fraction,
 )
 from boot_config.sampling import SamplingSettings
-from boot_config.tables import Needs
 
 POWER = 0.8
 # The cautious plan takes the variances at their upper limits of this confidence.
@@ -50,10 +48,6 @@ class PilotSettings(PairSettings):
     @property
     def names_pairs(self) -> bool:
         return not self._takes_usual_pair
-
-    @derived
-    def needs(self) -> Needs:
-        return super().needs if self.names_pairs else super(PairSettings, self).needs
 
     def analysis(self, scores: Sequence[str], **options: Any) -> CiSettings:
         """The options of `diff`, if the `scores` that were read hold pairs, or else of `ci`."""

@@ -1,24 +1,19 @@
 """Options that say how the data were made, where the tables alone can't."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 from typing import Annotated, Literal, Self
 
 from pydantic import AfterValidator, Field, model_validator
 
 from boot_config.metrics import MetricSettings
-from boot_config.options import COMMA_LIST, Text, derived
-from boot_config.tables import Needs, TableSettings
+from boot_config.options import COMMA_LIST, Text
+from boot_config.tables import TableSettings
 
 _IN_ORDER = AfterValidator(lambda units: tuple(u for u in ("runs", "items", "rows") if u in units))
 
 
 class StatisticSettings(MetricSettings, TableSettings):
     """What to read, for which metrics."""
-
-    @derived
-    def needs(self) -> Needs:
-        return self.reading_needs
 
     @model_validator(mode="after")
     def _refuse_flip_without_order(self) -> Self:
@@ -56,10 +51,6 @@ class SamplingSettings(StatisticSettings):
     no_cross_validation: bool = Field(
         default=False, description="Runs share no training data, whatever the tables show."
     )
-
-    @derived
-    def needs(self) -> Needs:
-        return replace(super().needs, unpaired=tuple(self.unpaired), macro=self.macro)
 
     @model_validator(mode="after")
     def _refuse_impossible_sampling(self) -> Self:

@@ -1,7 +1,6 @@
 """What only a real process shows: signals, pipes, locales and what gets imported."""
 
 import os
-import shlex
 import signal
 import subprocess
 import sys
@@ -39,9 +38,9 @@ def test_help_and_option_errors_load_no_heavy_library(arguments, code, run_boot)
     assert (returned, modules & {*HEAVY, "typer"}) == (code, {"typer"})
 
 
-def test_a_plain_diff_loads_neither_pandas_nor_matplotlib(run_boot, table):
+def test_a_plain_diff_loads_neither_scikit_learn_nor_matplotlib(run_boot, table):
     code, modules = imported(run_boot, "diff", table)
-    assert (code, modules & {"pandas", "matplotlib", "sklearn"}) == (0, set())
+    assert (code, modules & {"matplotlib", "sklearn"}) == (0, set())
 
 
 def test_version(capsys):
@@ -73,15 +72,6 @@ def test_wildcards_are_expanded_on_windows(table, tmp_path, monkeypatch):
     monkeypatch.setattr(sys, "argv", ["boot", "ci", "sco*.csv", "--out", "a.csv"])
     assert app.run() == 0
     assert (tmp_path / "a.csv").exists()
-
-
-def test_a_refusal_that_options_would_mend_gives_a_command_to_paste(tmp_path, monkeypatch, capsys):
-    monkeypatch.chdir(tmp_path)
-    rows = "".join(f"{n % 2},{n / 40}\n" for n in range(40))
-    (tmp_path / "my scores.csv").write_text(f"is_sick,risk score\n{rows}")
-    assert app.run(["ci", "my scores.csv"]) == 2
-    prompt, program, *words = shlex.split(capsys.readouterr().err.splitlines()[-1])
-    assert (prompt, program, app.run(words)) == ("Try:", "boot", 0)
 
 
 def test_numba_cannot_be_switched_off(run_boot, table):

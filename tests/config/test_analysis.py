@@ -60,7 +60,7 @@ def test_numpy_numbers_are_numbers():
 
 def test_what_follows_from_options_is_no_option_and_follows_a_change():
     settings = DiffSettings(pair="a:b")
-    assert (settings.needs.scores, settings.metrics[0].name) == (("a", "b"), "auc")
+    assert settings.metrics[0].name == "auc"
     assert dict(settings).keys() == DiffSettings.model_fields.keys()
     changed = settings.model_copy(update={"pair": ("c:d",), "metric": "mean"})
-    assert (changed.needs.scores, changed.needs.target) == (("c", "d"), "none")
+    assert changed.metrics[0].name == "mean"

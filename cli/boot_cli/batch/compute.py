@@ -114,6 +114,7 @@ class Computer(ExitStack):
             self._refuse_changed(reading, study.files)
 
     def _study(self, job: Job, reading: _Reading) -> Study:
+        from boot.tables.needs import needs_of
         from boot.tables.read import read_study
 
         settings = job.settings
@@ -123,7 +124,7 @@ class Computer(ExitStack):
         given = {
             name: getattr(settings, name) for name in TableSettings.model_fields if name in job.keys
         }
-        key = repr([settings.needs, given, lazy, "metric" in job.keys])
+        key = repr([needs_of(settings), given, lazy, "metric" in job.keys])
         study = reading.studies.pop(key, None)
         if study is None:
             paths = [self._plan.locate(entry) for entry in job.data]

@@ -79,7 +79,7 @@ def _show_roles(inspection: Inspection) -> None:
         texts["label"] += f" (positive: {roles.positive})"
     if roles.model_column:
         texts["scores"] = f"{study.value_columns[0]}, as {texts['scores']}"
-    unused = study.unused
+    unused = roles.unused
     more = f" and {len(unused) - _MOST_UNUSED:,} more" if unused[_MOST_UNUSED:] else ""
     texts["not used"] = ", ".join(unused[:_MOST_UNUSED]) + more
     shown = {role: text for role, text in texts.items() if text}

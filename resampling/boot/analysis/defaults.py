@@ -26,8 +26,8 @@ _MOST_SHARED_BY_SPLITS = 2 / 3
 
 def with_defaults(study: Study, settings: AnySettings) -> AnySettings:
     """The settings with the metric, --average and --cross-validation that the study implies."""
-    if study.metric and "metric" not in settings.model_fields_set:
-        settings = settings.model_copy(update={"metric": study.metric})
+    if study.implied:
+        settings = settings.model_copy(update=study.implied)
     may_be_folds = not (settings.no_cross_validation or "runs" in settings.fixed)
     chosen = {
         "average": settings.average or _average(study, settings),

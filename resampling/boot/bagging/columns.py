@@ -1,24 +1,21 @@
 """Turn one column of a user's table into features for trees."""
 
-import re
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 import pandas as pd
-import pyarrow as pa
 from numpy.typing import NDArray
 
 from boot.arrays import Codes, Floats
 from boot.bagging.problem import Features
+from boot.tables.rows.rows import Rows
+from boot.tables.vocabulary import kind_of
 from boot_config.bagging import MAX_CATEGORIES
+from boot_config.errors import InputError
 
 # How spreadsheets, R and public data sets write a missing value. "None" is often a category.
 _MISSING = ("", "na", "n/a", "#n/a", "nan", "null", "?", ".", "-")
-_ID_NAME = re.compile(
-    r"(?i:(.*[^a-z])?(id|uuid)|id[^a-z].*|index|row|unnamed: ?\d+|"
-    r"item|question|case|patient|subject|participant|)|.*[a-z]I[Dd]"
-)
 # Such as 1,5 or $1,200 or 12 %.
 _FORMATTED_NUMBER = r"[-+$€£¥ ]*\d[\d.,' ]*[%€]?"
 # This many numbers among text may be categories, as in 0, 1, 2, 3+.
@@ -58,7 +55,7 @@ class Variable:
 
     @property
     def has_id_name(self) -> bool:
-        return bool(_ID_NAME.fullmatch(self.name.strip()))
+        return kind_of(self.name) in ("id", "index")
 
     @property
     def is_row_number(self) -> bool:
@@ -109,27 +106,23 @@ class Variable:
         return range(is_binary, len(self.values))
 
 
-def read_variable(name: str, cells: pa.ChunkedArray, *, as_ids: bool = False) -> Variable:
-    """Index the cells. As ids, text stays text, and NA is an id like any other."""
-    if pa.types.is_dictionary(cells.type):
-        cells = cells.cast(cells.type.value_type)
-    if pa.types.is_floating(cells.type) or pa.types.is_integer(cells.type):
-        codes, distinct = _indexed(cells.to_numpy())
-        return Variable(name, codes, distinct, distinct.astype(np.float64))
-    encoded = cells.combine_chunks().dictionary_encode()
-    text = encoded.dictionary.cast(pa.string()).to_pandas().str.normalize("NFKC").str.strip()
-    text = text.mask(text.str.lower().isin(("",) if as_ids else _MISSING))
-    numbers = pd.to_numeric(text, errors="coerce").astype(np.float64)
-    place, distinct = _indexed(numbers if not as_ids and numbers.count() == text.count() else text)
-    codes = np.append(place, np.int32(-1))[encoded.indices.fill_null(-1).to_numpy()]
-    return Variable(
-        name, codes, distinct, pd.to_numeric(distinct, errors="coerce").astype(np.float64)
-    )
-
-
-def _indexed(cells: Any) -> tuple[Codes, NDArray[Any]]:
-    codes, distinct = pd.factorize(cells, sort=True)
-    return codes.astype(np.int32), np.asarray(distinct)
+def read_variable(table: Rows, name: str, *, as_ids: bool = False) -> Variable:
+    """Index a column's cells. As ids, text stays text, and NA is an id like any other."""
+    ids = table.ids(name)
+    texts = pd.Series(ids.names, dtype=object)
+    is_missing = texts.str.lower().isin(("",) if as_ids else _MISSING).to_numpy()
+    filled = np.flatnonzero(~is_missing[ids.codes])
+    cells: NDArray[Any]
+    try:
+        cells = ids.codes[filled] if as_ids else table.subset(filled).numbers(name)
+    except InputError:
+        cells = texts.to_numpy()[ids.codes[filled]]
+    if cells.ndim > 1:
+        raise InputError(f"column {name!r} holds lists. Leave it out with --ignore.")
+    codes = np.full(len(table), -1, np.int32)
+    codes[filled], distinct = pd.factorize(cells, sort=True)
+    numbers = pd.to_numeric(distinct, errors="coerce").astype(np.float64)
+    return Variable(name, codes, distinct, numbers)
 
 
 def _as_trees_see(numbers: Floats) -> Floats:

@@ -1,21 +1,17 @@
 """From a user's table to random splits of it, or to a refusal that says why not."""
 
-import os
-from collections import Counter
 from collections.abc import Sequence
 from functools import partial
-from pathlib import Path
 
 import numpy as np
-import pandas as pd
-import pyarrow as pa
 
 from boot.arrays import Codes
 from boot.bagging.columns import Variable, read_variable
 from boot.bagging.copies import join_copies
 from boot.bagging.problem import Points, Resplit
-from boot.tables.cells.words import listed, named_column
+from boot.tables.cells.words import ColumnNames, listed
 from boot.tables.read import read_table
+from boot.tables.rows.rows import Rows
 from boot_config import bagging as limits
 from boot_config.bagging import BaggingSettings
 from boot_config.errors import InputError
@@ -23,39 +19,21 @@ from boot_config.errors import InputError
 
 def table_problem(settings: BaggingSettings) -> tuple[Resplit, list[str]]:
     """The splits of `settings.data`, and notes on how its columns were taken."""
-    table = _load(settings)
+    table, header = read_table(settings.data, settings.encoding)
     notes: list[str] = []
     try:
-        return _splits(table, settings, notes), notes
+        return _splits(table, header, settings, notes), notes
     except InputError as error:
         raise InputError(f"{settings.source}: {error}") from None
 
 
-def _load(settings: BaggingSettings) -> pa.Table:
-    data = settings.data
-    if isinstance(data, str | os.PathLike):
-        return read_table(Path(data), encoding=settings.encoding)
-    if isinstance(data, pd.DataFrame):
-        # Objects may be of mixed types, which Arrow refuses; as text they are like a file's cells.
-        cells = (c.astype("string") if c.dtype == object else c for _, c in data.items())
-        return pa.table([pa.array(c) for c in cells], names=[str(name) for name in data.columns])
-    if isinstance(data, pa.Table):
-        return data
-    raise InputError(
-        f"data is a {type(data).__name__}. Give a path, a DataFrame or an Arrow table."
-    )
-
-
-def _splits(table: pa.Table, settings: BaggingSettings, notes: list[str]) -> Resplit:
-    if table.num_rows > limits.MAX_POINTS or table.num_rows * table.num_columns > limits.MAX_CELLS:
+def _splits(table: Rows, header: list[str], settings: BaggingSettings, notes: list[str]) -> Resplit:
+    if len(table) > limits.MAX_POINTS or len(table) * len(header) > limits.MAX_CELLS:
         raise InputError(
-            f"{table.num_rows:,} rows × {table.num_columns:,} columns is past the limits of "
+            f"{len(table):,} rows × {len(header):,} columns is past the limits of "
             f"{limits.MAX_POINTS:,} rows and {limits.MAX_CELLS:,} cells. Give a sample of it."
         )
-    header = tuple(table.column_names)
-    if twice := [name for name, times in Counter(header).items() if times > 1]:
-        raise InputError(f"two columns are named {twice[0]!r}. Rename one.")
-    find = partial(named_column, columns=header, table="it")
+    find = partial(ColumnNames(header).named_by, table="it")
     label_name = find("--label", str(settings.label))
     item_name = find("--item", settings.item) if settings.item else None
     named = [find("--features", name) for name in settings.features]
@@ -63,19 +41,19 @@ def _splits(table: pa.Table, settings: BaggingSettings, notes: list[str]) -> Res
     if label_name in (*named, item_name):
         raise InputError(f"{label_name!r} is the label, so it cannot be in --features or --item.")
 
-    label = _column(table, label_name)
+    label = read_variable(table, label_name)
     rows = np.flatnonzero(label.codes >= 0).astype(np.int32)
-    if len(rows) < table.num_rows:
+    if len(rows) < len(table):
         if not settings.drop_missing:
             raise InputError(_gap(label, "label", "Fill it in, or add --drop-missing."))
-        notes.append(f"Rows dropped for a missing label: {table.num_rows - len(rows):,}.")
+        notes.append(f"Rows dropped for a missing label: {len(table) - len(rows):,}.")
     items = _items(table, item_name, rows)
     train_size, test_size = _sizes(settings, int(items.max(initial=-1)) + 1)
     _check_classes(label)
 
     candidates = named or [n for n in header if n not in (label_name, item_name, *ignored)]
     # Trees break ties by a feature's place, which must not depend on the order of the columns.
-    columns = [_column(table, name) for name in sorted(set(candidates))]
+    columns = [read_variable(table, name) for name in sorted(set(candidates))]
     columns = [c for c in columns if _is_feature(c, bool(named), bool(item_name), notes)]
     names = [name for column in columns for name in column.feature_names]
     if not names:
@@ -102,24 +80,14 @@ def _splits(table: pa.Table, settings: BaggingSettings, notes: list[str]) -> Res
     return Resplit(points, items, train_size, test_size, settings.seed, names, len(label.values))
 
 
-def _column(table: pa.Table, name: str, *, as_ids: bool = False) -> Variable:
-    try:
-        return read_variable(name, table[name], as_ids=as_ids)
-    except (pa.ArrowNotImplementedError, pa.ArrowInvalid):
-        raise InputError(
-            f"column {name!r} holds {table[name].type}, not numbers or text. "
-            "Convert it, or leave it out with --ignore."
-        ) from None
-
-
 def _gap(column: Variable, role: str, remedy: str) -> str:
     return f"data row {column.codes.argmin() + 1:,} has no {role} in {column.name!r}. {remedy}"
 
 
-def _items(table: pa.Table, name: str | None, rows: Codes) -> Codes:
+def _items(table: Rows, name: str | None, rows: Codes) -> Codes:
     if name is None:
         return np.arange(len(rows), dtype=np.int32)
-    column = _column(table, name, as_ids=True)
+    column = read_variable(table, name, as_ids=True)
     if (column.codes[rows] < 0).any():
         raise InputError(_gap(column, "item", "Fill it in, or remove the row."))
     return np.unique(column.codes[rows], return_inverse=True)[1].astype(np.int32)

@@ -104,6 +104,8 @@ class Roles:
     time: str | None = None
     # Role -> its columns, for the further columns that a metric reads.
     inputs: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
+    # The columns without a role.
+    unused: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True, eq=False)
@@ -118,10 +120,10 @@ class Study:
     files: tuple[Path, ...] = ()
     # What the user should know about how the tables were read.
     notes: Sequence[str] = ()
-    # The metric that the tables' format implies, as an evaluation log does.
-    metric: str | None = None
-    # The columns that hold the scores, and those without a role.
+    # The options that the tables' format implies and the user left open, such as an evaluation
+    # log's metric, ready for `settings.model_copy`. Those for reading have been applied already.
+    implied: Mapping[str, Any] = field(default_factory=dict)
+    # The columns that hold the scores.
     value_columns: tuple[str, ...] = ()
-    unused: tuple[str, ...] = ()
     # How many folds one round of cross-validation has, where the tables show it.
     folds: int | None = None

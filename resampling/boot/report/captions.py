@@ -14,6 +14,7 @@ _NUMBER = re.compile(r"[-+]?\d[\d,.]*")
 # How many comparisons a sentence names before it counts the rest.
 _NAMED_CHANGES = 40
 _NAMED_IN_NOTES = 3
+_NAMED_UNUSED = 10
 
 
 def statistic_name(summary: Summary, row: Row | None = None) -> str:
@@ -82,8 +83,16 @@ def columns_line(summary: Summary) -> str:
         "flipped": ",".join(roles.flipped),
         "groups": ",".join(roles.groups),
         "repeats": ",".join(roles.repeats_over),
+        "clusters": ",".join(roles.cluster_by),
+        "time": roles.time,
+        **{role: ",".join(names) for role, names in roles.inputs.items()},
     }
-    return "Columns: " + ", ".join(f"{role}={name}" for role, name in used.items() if name)
+    line = "Columns: " + ", ".join(f"{role}={name}" for role, name in used.items() if name)
+    if roles.unused:
+        line += f"; not used: {', '.join(roles.unused[:_NAMED_UNUSED])}"
+    if len(roles.unused) > _NAMED_UNUSED:
+        line += f" and {len(roles.unused) - _NAMED_UNUSED:,} more"
+    return line
 
 
 def sizes(summary: Summary) -> str:

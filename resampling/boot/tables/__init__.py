@@ -1,5 +1,8 @@
-"""Read score tables, as people keep them, into the arrays of a `Study`.
+"""Score tables are read here, as people keep them, into the arrays of a `Study`.
 
-Files are found (`files`) and opened (`formats`), columns get roles (`roles`), their cells are
-converted (`cells`) and the rows are sorted into groups (`grouping`). `read` ties these together.
+    find files (`files`) → parse each with a library (`formats`) → add columns from paths (`files`)
+    → assign roles (`roles`) → load, join and check the rows (`rows`) → cut them into groups
+
+A role comes from an option, a documented name or rule, or a log's own header. Anything else is a
+question, and all open questions are raised together. `read` ties the steps together.
 """

@@ -1,203 +1,295 @@
-"""From paths or a table in memory to a `Study`."""
+"""Paths, or a table in memory, become a `Study` here."""
 
+from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
-from itertools import chain, compress, takewhile
+from itertools import compress, takewhile
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, TypeAlias, Union
+from typing import Any
 
 import numpy as np
-import pyarrow as pa
 
 from boot.design.study import Group, Roles, Study
 from boot.tables.cells import keys
-from boot.tables.cells.arrow import blank, from_numpy, is_text, release_memory
-from boot.tables.cells.matching import matching, refuse_absent
-from boot.tables.cells.numbers import CellError, numbers_of
-from boot.tables.files.finding import PathLike, as_paths, find_files
-from boot.tables.files.names import FILE_NAME, roots_of
-from boot.tables.formats.opening import Found, open_file
+from boot.tables.cells.words import caseless, quoted
+from boot.tables.files.finding import STANDARD_INPUT, Candidate, as_paths, find_files
+from boot.tables.files.paths import add_path_columns, run_number
+from boot.tables.formats.arrays import open_mapping
+from boot.tables.formats.arrow_tables import open_frame
+from boot.tables.formats.opening import (
+    Cache,
+    Found,
+    leave_out_side_tables,
+    open_file,
+    open_files,
+    open_once,
+    refuse_copied_files,
+)
 from boot.tables.formats.source import Hints, Source
-from boot.tables.grouping.checks import note_constant_scores
-from boot.tables.grouping.groups import build_groups, refuse_too_many_groups
-from boot.tables.grouping.joining import RowLoader
-from boot.tables.grouping.loading import LARGE_ROWS, is_in_every_path, path_ids
-from boot.tables.grouping.repeats import refuse_copied_files
-from boot.tables.grouping.rows import Rows
-from boot.tables.grouping.survey import Survey, survey_study, surveyed_columns
-from boot.tables.roles.assignment import Assignment, assign_roles
-from boot.tables.roles.implied import with_implied
-from boot.tables.roles.remedies import with_later_refusals
-from boot.tables.sources import open_sources
+from boot.tables.needs import implied_options, named_columns, needs_of
+from boot.tables.roles.assign import assign_roles
+from boot.tables.roles.assignment import FILE_NAME, Assignment
+from boot.tables.roles.classes import Classes, find_classes
+from boot.tables.roles.headers import Headers
+from boot.tables.roles.survey import Survey, count_folds, settle_roles
+from boot.tables.rows.arranging import refuse_too_many_groups
+from boot.tables.rows.checking import check_rows
+from boot.tables.rows.groups import GroupCutter
+from boot.tables.rows.join import choose_label_keys, find_label
+from boot.tables.rows.loading import Part, drop_blank_rows, load_part
+from boot.tables.rows.missing import MissingCounts
+from boot.tables.rows.rows import Rows, path_ids
+from boot.tables.rows.stacking import is_in_every_path
+from boot_config import columns
 from boot_config.errors import InputError
-from boot_config.tables import OptionsNeeded, TableSettings
-
-if TYPE_CHECKING:
-    import pandas as pd
-
-Data: TypeAlias = Union[
-    PathLike, Iterable[PathLike], "pd.DataFrame", pa.Table, Mapping[str, Any], None
-]
+from boot_config.questions import OpenQuestions
+from boot_config.tables import TableSettings
 
 
 def read_study(
-    data: Data, settings: TableSettings, *, lazy: bool = False, cache: dict[Any, Any] | None = None
+    data: Any, settings: TableSettings, *, lazy: bool = False, cache: Cache | None = None
 ) -> Study:
-    """Read files, folders, or a table in memory; None is the default folder.
+    """Read files, folders, or a table in memory. None is the default folder.
 
     With `lazy`, a study whose paths divide it by group is read one part at a time, as its groups
     are iterated. The groups are the same, but a fault in a late part is raised only then.
     Calls that share a `cache`, at first an empty dict, parse each file once.
+    Raises `OpenQuestions` with all that the options and the data leave open.
     """
-    found, paths, labels = open_sources(data, settings, lazy, cache)
+    found, paths, labels = _open_tables(data, settings, lazy, cache)
+    sources: Sequence[Source] = list(found.tables)
+    if implied := implied_options(settings, sources):
+        settings = settings.model_copy(update=implied)
+    if labels:
+        labels, label = find_label(labels, sources, settings.label)
+        settings = settings.model_copy(update={"label": label})
+    roots = {source: file.root for source, file in found.tables.items()}
+    root_paths = {source: paths[root] if paths else Path() for source, root in roots.items()}
+    roles = assign_roles(Headers(sources, labels), root_paths, settings, needs_of(settings))
+    if labels:
+        choose_label_keys(roles, labels)
+    sources = _select_files(sources, roles)
+    parts = _partition(sources, roles) if lazy else [sources]
+    only = [load_part(sources, roles)] if len(parts) == 1 else []
 
-    def read(settings: TableSettings) -> Study:
-        return _study_of(found, paths, labels, settings, lazy)
+    def load() -> Iterable[Part]:
+        return only or (load_part(part, roles) for part in parts)
 
-    try:
-        return read(settings)
-    except OptionsNeeded as error:
-        # Its frames hold the rows that were read.
-        refusal = error.with_traceback(None)
-    raise with_later_refusals(refusal, settings, read)
-
-
-def _study_of(
-    found: Found, paths: Sequence[Path], labels: Source | None, settings: TableSettings, lazy: bool
-) -> Study:
-    settings, metric = with_implied(settings, found.sources)
-    # Roles may give the paths further columns.
-    sources: Sequence[Source] = [replace(s, constants=dict(s.constants)) for s in found.sources]
-    assignment = assign_roles(sources, paths, labels, settings)
-    unused, has_conditions = assignment.unused, bool(assignment.where)
-    sources, assignment = _select_files(sources, assignment, settings)
-    roles, notes = assignment.roles, list(found.notes)
-    if not (roles.item or roles.run == FILE_NAME or settings.keep_repeats) and len(sources) > 1:
-        refuse_copied_files(sources)
-    loader, surveyed = RowLoader(assignment, settings), surveyed_columns(assignment)
-    parts = _partition(sources, assignment) if lazy else [sources]
-
-    def load(part: Sequence[Source]) -> Rows:
-        ids = filter(None, (roles.run, roles.item, *roles.repeats_over))
-        values = [*roles.scores, *filter(None, [roles.weight])]
-        return loader.load(part, [*ids, *surveyed], values, assignment.suspects)
-
-    def load_surveyed() -> Iterator[Rows]:
-        # The first rows show what form the scores have; later, any stored column counts the rows.
-        stored = roles.label and not (labels or is_in_every_path(sources, roles.label))
-        values = roles.scores
-        for part in parts:
-            yield (rows := loader.load(part, surveyed, values))
-            values = roles.scores[: 0 if stored else 1] if len(rows) else values
-
-    def order(source: Source) -> int:
-        return roots_of([source], paths)[0]
-
-    groups: Iterable[Group]
-    if len(parts) > 1:
-        survey = survey_study(load_surveyed, assignment, settings, order, notes)
-        groups = _GroupsByPart(
-            parts, lambda part: _build(load(part), survey, settings), survey.roles, notes
-        )
-    else:
-        rows = load(sources)
-        survey = survey_study(lambda: [rows], assignment, settings, order, notes)
-        groups = list(note_constant_scores(_build(rows, survey, settings), survey.roles, notes))
-    if labels and not has_conditions and (count := loader.labels_without_scores()):
-        notes.append(f"Rows of {labels.name} that have no score: {count:,}.")
+    survey = Survey(load, roles)
+    settle_roles(survey, roles, roots)
+    # With an item, repeated keys show a copy, unless its name is taken for a task's.
+    is_unkeyed = not roles.item or roles.file in roles.from_names - roles.headers.taken.keys()
+    if len(sources) > 1 and is_unkeyed and not settings.keep_repeats:
+        refuse_copied_files(sources, roles.file if roles.file not in roles.run else "")
+    classes = _classes_or_questions(survey, roles)
+    folds = count_folds(next(survey.rows()), roles, roles.fold) if roles.fold else None
+    notes = [*found.notes, *survey.notes, *_notes_on_groups(survey, roles)]
+    by_part = _GroupsByPart(load, roles, classes, notes)
+    groups = list(by_part) if only or roles.questions else by_part
+    assert classes is not None
     return Study(
-        replace(survey.roles, groups=assignment.shown_groups),
+        _shown_roles(roles, classes),
         groups,
-        survey.spelling,
+        roles.spelling,
         tuple(found.files),
         notes,
-        metric,
-        survey.value_columns,
-        unused,
+        {name: value for name, value in implied.items() if name not in TableSettings.model_fields},
+        tuple(roles.scores),
+        folds or implied.get("folds"),
     )
 
 
-def read_table(path: PathLike, encoding: str | None = None) -> pa.Table:
-    """One file's named columns, without empty rows. Text that is all numbers becomes float64."""
-    hints = Hints(TableSettings(encoding=encoding).encoding)
-    (file,) = as_paths(path)
-    if find_files(file) != [file]:
-        raise InputError(f"{file} is a folder. Name one file.")
-    source = open_file(file, hints)
-    table = source.read_all()
-    filled = ~np.logical_and.reduce([blank(column) for column in table.columns])
-    if not filled.any():
-        raise InputError(f"{file} has a header but no rows. Write it again.")
-    table = table if filled.all() else table.filter(from_numpy(filled))
-    named = [
-        (name, cells) for name, cells in zip(source.columns, table.columns, strict=True) if name
-    ]
-    arrays = [_typed(cells, source.decimal_comma) for _, cells in named]
-    return pa.Table.from_arrays(arrays, [name for name, _ in named])
+def read_table(data: Any, encoding: str | None = None) -> tuple[Rows, list[str]]:
+    """Return the rows of one file or table in memory, except empty ones, and its named columns."""
+    found, paths, _ = _open_tables(data, TableSettings(encoding=encoding))
+    if any(path.is_dir() for path in paths) or len(found.tables) > 1:
+        raise InputError(f"{paths[0]} is a folder, or one of several paths. Name one file.")
+    (source,) = found.tables
+    names = [name for name in source.columns if name]
+    rows = Rows.read([source], names)
+    drop_blank_rows(rows, names, ())
+    return rows, names
 
 
-def _typed(cells: pa.ChunkedArray, decimal_comma: bool) -> Any:
+def _open_tables(
+    data: Any, settings: TableSettings, lazy: bool = False, cache: Cache | None = None
+) -> tuple[Found, list[Path], Source | None]:
+    """Return the score tables, the paths that led to them, and the table of --labels."""
+    needs = needs_of(settings)
+    compared = () if settings.model_column else needs.scores
+    conditions = (name.removesuffix("!") for name in settings.where)
+    expected = (*columns.KNOWN, *named_columns(settings), *conditions, *compared)
+    hints = Hints(
+        settings.encoding,
+        frozenset(map(caseless, expected)),
+        keep=not lazy,
+        columns=tuple(settings.columns),
+        records=settings.records,
+        array_columns=settings.array_columns
+        or ("classes" if needs.counts or settings.multilabel else None),
+        label=settings.label and caseless(settings.label),
+    )
+    paths: list[Path] = []
+    if source := open_mapping(data, hints) if isinstance(data, Mapping) else open_frame(data):
+        if settings.name_pattern:
+            raise InputError("--name-pattern takes columns from file names, and this is no file.")
+        found = Found({source: Candidate(Path(), 0, 0, True)})
+    else:
+        found = open_files(paths := as_paths(data), hints, cache)
+    labels = _open_labels(settings.label_file, found, hints) if settings.label_file else None
+    if paths:
+        scores = (*settings.score, *needs.scores, *columns.SCORES, columns.LONE_SCORE)
+        label_names = {hints.label} if hints.label else set(columns.LABEL)
+        leave_out_side_tables(found, set(map(caseless, scores)), label_names)
+        add_path_columns(found.tables, settings.name_pattern)
+    return found, paths, labels
+
+
+def _open_labels(path: Path, found: Found, hints: Hints) -> Source:
+    (path,) = as_paths(path)
+    if path is not STANDARD_INPUT:
+        if find_files(path) != [path]:
+            raise InputError(f"--labels: {path} is a folder. Name one file.")
+        if not any(map(path.samefile, found.files)):
+            found.files.append(path)
+        # It may well lie in the folder of the scores.
+        found.tables = {
+            s: file for s, file in found.tables.items() if not (s.path and s.path.samefile(path))
+        }
+        if not found.tables:
+            raise InputError(
+                f"--labels: {path} is the only table. Name its label column with --label."
+            )
+    # Every part of a study reads the labels, so their cells are kept.
+    hints = replace(hints, records=None, keep=True)
+    if not hints.columns:
+        return open_once(path, hints, {})
     try:
-        return from_numpy(numbers_of(cells, decimal_comma)) if is_text(cells.type) else cells
-    except CellError:
-        return cells
+        source = open_file(path, replace(hints, columns=()))
+        if not hints.expected.isdisjoint(map(caseless, source.columns)):
+            return source
+    except InputError:
+        pass
+    # Like the scores it has no header, and the label takes the score's place.
+    return open_once(path, replace(hints, columns=(*hints.columns[:-1], "label")), {})
 
 
-def _select_files(
-    sources: Sequence[Source], assignment: Assignment, settings: TableSettings
-) -> tuple[Sequence[Source], Assignment]:
+def _select_files(sources: Sequence[Source], roles: Assignment) -> Sequence[Source]:
     """Settle the conditions of --where that paths answer, so that other files are never read."""
-    kept = np.ones(len(sources), bool)
-    remaining = dict(assignment.where)
-    for column, wanted in assignment.where.items():
+    is_kept, case_sensitive = np.ones(len(sources), bool), roles.settings.case_sensitive
+    for (column, keeps), wanted in list(roles.where.items()):
         if is_in_every_path(sources, column):
             ids = path_ids(sources, column)
-            refuse_absent("--where", column, ids.values, wanted, settings.case_sensitive)
-            kept &= ids.among(matching(ids.values, remaining.pop(column), settings.case_sensitive))
-    if not kept.any():
+            if column in roles.from_names:
+                by_number = {run_number(name): name for name in ids.names}
+                wanted = [by_number.get(name, name) for name in wanted]
+            ids.refuse_absent("--where", column, wanted, case_sensitive)
+            is_kept &= ids.rows_named(wanted, case_sensitive) == keeps
+            del roles.where[column, keeps]
+    if not is_kept.any():
         raise InputError("No file meets all the conditions of --where. Loosen one.")
-    return list(compress(sources, kept)), replace(assignment, where=remaining)
+    return list(compress(sources, is_kept))
 
 
-def _partition(sources: Sequence[Source], assignment: Assignment) -> list[Sequence[Source]]:
+def _partition(sources: Sequence[Source], roles: Assignment) -> list[Sequence[Source]]:
     """Divide the files by the leading group columns that their paths give.
 
-    Leading, so that the parts' groups come in the study's order. Control rows cross their column.
+    Only leading ones keep the groups in the study's order, and control rows cross their column.
     """
-    columns = takewhile(
-        lambda name: name not in assignment.control and is_in_every_path(sources, name),
-        assignment.roles.groups,
+    names = takewhile(
+        lambda name: name not in roles.control and is_in_every_path(sources, name), roles.groups
     )
-    ids = [path_ids(sources, name) for name in columns]
-    key, _ = keys.combine([(each.natural_codes(), each.count) for each in ids], len(sources))
+    columns = [path_ids(sources, name) for name in names]
+    key, _ = keys.combine([(ids.natural_codes(), ids.count) for ids in columns], len(sources))
     parts: dict[int, list[Source]] = {}
     for part, source in zip(key.tolist(), sources, strict=True):
         parts.setdefault(part, []).append(source)
     return [parts[part] for part in sorted(parts)]
 
 
+def _classes_or_questions(survey: Survey, roles: Assignment) -> Classes | None:
+    """The classes, or else None after noting what has to be asked first."""
+    try:
+        if not roles.asks("label", "multilabel"):
+            return find_classes(survey, roles)
+    except OpenQuestions as error:
+        roles.questions += error.questions
+    except InputError:
+        if not roles.questions:
+            raise
+    return None
+
+
+def _notes_on_groups(survey: Survey, roles: Assignment) -> list[str]:
+    """Say how to get a total where a column `dataset` has divided the results unasked."""
+    asked = set(map(caseless, roles.settings.by))
+    return [
+        f"Each value of {quoted(name)} is reported apart. For one total, add --repeats-over "
+        f"{name}; for the mean over them, --macro {name}."
+        for name in roles.groups
+        if caseless(name) == "dataset" and "dataset" not in asked
+        if name in survey.values and survey.values[name].count > 1
+    ]
+
+
+def _shown_roles(roles: Assignment, classes: Classes) -> Roles:
+    def shown(column: str) -> str:
+        return FILE_NAME if column == "run" and column in roles.from_names else column
+
+    return Roles(
+        scores=tuple(roles.models or roles.scores),
+        run=",".join(map(shown, roles.run)) or None,
+        item=",".join(roles.item) or None,
+        label=roles.label,
+        positive=classes.names[1] if classes.has_positive else None,
+        weight=roles.weight,
+        groups=tuple(roles.shown_groups),
+        repeats_over=tuple(roles.repeats),
+        model_column=roles.model,
+        fold=roles.fold and shown(roles.fold),
+        macro=roles.macro,
+        flipped=tuple(roles.flipped),
+        cluster_by=tuple(roles.clusters),
+        time=roles.time,
+        inputs={
+            role: tuple(names[:1] if len(set(names)) == 1 else names)
+            for role, names in roles.inputs.items()
+        },
+        unused=tuple(roles.unused),
+    )
+
+
 @dataclass(frozen=True)
 class _GroupsByPart:
-    """Each iteration reads the files anew, one part at a time."""
+    """Each iteration loads the parts one at a time, and adds to the notes after the last."""
 
-    parts: Sequence[Sequence[Source]]
-    read: Callable[[Sequence[Source]], list[Group]]
-    roles: Roles
+    load: Callable[[], Iterable[Part]]
+    roles: Assignment
+    classes: Classes | None
     notes: list[str]
 
     def __iter__(self) -> Iterator[Group]:
-        groups = chain.from_iterable(map(self.read, self.parts))
-        for count, group in enumerate(note_constant_scores(groups, self.roles, self.notes), 1):
-            refuse_too_many_groups(count, self.roles)
-            yield group
-
-
-def _build(rows: Rows, survey: Survey, settings: TableSettings) -> list[Group]:
-    large = len(rows) > LARGE_ROWS
-    groups = build_groups(rows, survey, settings)
-    if large:
-        rows.ids.clear()
-        rows.numbers.clear()
-        rows.offered.clear()
-        release_memory()
-    return groups
+        roles, classes = self.roles, self.classes
+        counts, groups = MissingCounts(), 0
+        # The least and the greatest value of each score in each part.
+        extremes: dict[str, set[float]] = defaultdict(set)
+        for rows in (part.rows for part in self.load()):
+            if roles.model and not set(rows.ids(roles.model).names) <= set(roles.models):
+                rows.keep(rows.ids(roles.model).rows_named(roles.models, case_sensitive=True))
+            if not len(rows):
+                continue
+            is_repeated = check_rows(rows, roles, classes, counts)
+            assert classes is not None
+            cutter = GroupCutter(rows, roles, classes, is_repeated)
+            for sign in (1, -1):
+                for name, value in cutter.least_by_score(sign=sign).items():
+                    extremes[name].add(value)
+            refuse_too_many_groups(groups := groups + cutter.count, roles)
+            yield from cutter.groups()
+        notes = counts.notes(roles)
+        for name, (value, *others) in extremes.items():
+            if not others and counts.rows[name] > 1 and classes:
+                shown = quoted(classes.names[int(value)]) if roles.predicted else f"{value + 0:g}"
+                notes.append(f"The score {quoted(name)} is {shown} in every row.")
+        known = set(self.notes)
+        self.notes.extend(note for note in notes if note not in known)

@@ -201,7 +201,7 @@ def test_own_seeds_over_several_tasks():
     assert row["estimate"] == pytest.approx(each["estimate"].mean())
     assert row["low"] < row["estimate"] < row["high"]
     assert row["runs"] == 8
-    with pytest.raises(InputError, match="task '15' has no row with a score of b"):
+    with pytest.raises(InputError, match="'b' lacks 180 of 360 rows"):
         boot.diff(frame.query("task == 14 or model == 'a'"), macro="task", unpaired="runs")
 
 

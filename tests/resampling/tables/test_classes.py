@@ -6,10 +6,8 @@ import pyarrow as pa
 import pytest
 from sklearn.metrics import accuracy_score, roc_auc_score
 
-from score_tables import assert_refused, frame, only_group, read, save
+from score_tables import assert_refused, contents, frame, offered, only_group, read, save
 
-CLASS, REAL, ANY = ({"target": target} for target in ("class", "real", "any"))
-PREDICTED = {"target": "class", "predicted_classes": True}
 ANIMALS = ["cat", "dog", "owl"]
 
 
@@ -71,8 +69,8 @@ def test_lists_whose_order_or_length_is_unclear():
     def table(labels, lists):
         return pa.table({"label": labels, "score": lists})
 
-    assert_refused(table(["a", "b"], [[0.1, 0.9]] * 2), "which is whose", "p_{class}")
-    assert_refused(table([1, 2], [[0.1, 0.8, 0.1]] * 2), "which is whose")
+    assert_refused(table(["a", "b"], [[0.1, 0.9]] * 2), "which score is whose", "p_{class}")
+    assert_refused(table([1, 2], [[0.1, 0.8, 0.1]] * 2), "which score is whose")
     assert_refused(table([0, 1], [[0.1, 0.9], [1.0]]), "row 2", "1 entries")
     assert_refused(table([0, 1], [[0.1, 0.9], [None, 0.5]]), "row 2", "--drop-missing")
     assert_refused(table([0, 1], [[0.1, 0.9]] * 2), "lists", metric="mean")
@@ -82,17 +80,17 @@ def test_lists_whose_order_or_length_is_unclear():
 
 
 def test_predicted_classes_are_matched_as_labels_are():
-    group = only_group(predictions(["no", "yes", "yes"], [0.0, 1.0, 0.0]), needs=PREDICTED)
+    group = only_group(predictions(["no", "yes", "yes"], [0.0, 1.0, 0.0]), metric="accuracy")
     assert (group.classes, group.predicted) == (("no", "yes"), {"score"})
     assert (group.label.tolist(), group.scores["score"].tolist()) == ([0, 1, 1], [0, 1, 0])
     table = predictions(["owl", "cat", "dog", "cat"], ["Owl", "invalid", "dog", "dog"])
-    group = only_group(table, needs=PREDICTED)
+    group = only_group(table, metric="accuracy")
     assert group.classes == ("cat", "dog", "invalid", "owl")
     assert accuracy_score(group.target, group.scores["score"]) == 0.5
 
 
 def test_a_class_that_no_row_has_keeps_its_place():
-    group = only_group(predictions([1, 1], [1, 1]), needs=PREDICTED)
+    group = only_group(predictions([1, 1], [1, 1]), metric="accuracy")
     assert (group.classes, group.target.tolist()) == (("0", "1"), [1, 1])
 
 
@@ -101,38 +99,44 @@ def test_a_class_that_no_row_has_keeps_its_place():
     [([0, 1, 1], [0.2, 1, 0.7]), ([0, 1, 1], [1, 4, 5]), (["a", "b", "b"], [0, 1, 1])],
 )
 def test_scores_are_no_predicted_classes(labels, predicted):
-    assert_refused(predictions(labels, predicted), "'score'", "--threshold", needs=PREDICTED)
+    assert_refused(predictions(labels, predicted), "'score'", "--threshold", metric="accuracy")
 
 
 def test_a_missing_prediction_is_a_missing_score():
     table = predictions(["a", "b", "None"], ["a", "NA", "None"])
-    assert_refused(table, "row 1", "--drop-missing", needs=PREDICTED)
-    found = only_group(table, needs=PREDICTED, drop_missing=True).scores["score"]
+    assert_refused(table, "row 1", "--drop-missing", metric="accuracy")
+    found = only_group(table, metric="accuracy", drop_missing=True).scores["score"]
     assert np.isnan(found).tolist() == [False, True, False]
 
 
 def test_labels_that_are_no_classes():
-    assert_refused(predictions([0, 1, "NA"], 1), "row 2", "missing label", needs=PREDICTED)
-    assert_refused(predictions(np.arange(30) / 7, 1), "rmse", needs=PREDICTED)
-    assert_refused(predictions([*"abc"], "a"), "two classes", needs=PREDICTED, positive="a")
+    assert_refused(predictions([0, 1, "NA"], 1), "row 2", "missing label", metric="accuracy")
+    assert_refused(predictions(np.arange(30) / 7, 1), "rmse", metric="accuracy")
+    assert_refused(predictions([*"abc"], "a"), "two classes", metric="accuracy", positive="a")
     letters = predictions([*"aAbc"], "a")
-    assert_refused(letters, "--case-sensitive", needs=PREDICTED)
-    assert len(only_group(letters, needs=PREDICTED, case_sensitive=True).classes) == 4
+    assert_refused(letters, "--case-sensitive", metric="accuracy")
+    assert len(only_group(letters, metric="accuracy", case_sensitive=True).classes) == 4
 
 
 def test_true_values_are_finite_numbers():
-    group = only_group(predictions([1.5, -2, 7], 0.5), needs=REAL)
+    group = only_group(predictions([1.5, -2, 7], 0.5), metric="mae")
     assert (group.target.tolist(), group.label, group.classes) == ([1.5, -2, 7], None, ())
-    assert_refused(predictions([1, np.inf], 0.5), "row 1", "infinite", needs=REAL)
-    assert_refused(predictions([1, "x"], 0.5), "row 1", "not a number", needs=REAL)
+    assert_refused(predictions([1, np.inf], 0.5), "row 1", "infinite", metric="mae")
+    assert_refused(predictions([1, "x"], 0.5), "row 1", "not a number", metric="mae")
 
 
 def test_a_function_gets_whatever_the_label_is():
-    assert only_group(predictions([0, 1], 0.5), needs=ANY).label.tolist() == [False, True]
-    assert only_group(predictions([0.25, 3], 0.5), needs=ANY).target.tolist() == [0.25, 3]
-    group = only_group(predictions([*"abc"], [*"abb"]), needs=ANY)
+    assert only_group(predictions([0, 1], 0.5), metric=accuracy_score).label.tolist() == [
+        False,
+        True,
+    ]
+    assert only_group(predictions([0.25, 3], 0.5), metric=accuracy_score).target.tolist() == [
+        0.25,
+        3,
+    ]
+    group = only_group(predictions([*"abc"], [*"abb"]), metric=accuracy_score)
     assert (group.predicted, group.scores["score"].tolist()) == ({"score"}, [0, 1, 1])
-    assert only_group(pd.DataFrame({"score": [1, 2]}), needs=ANY).target is None
+    assert only_group(pd.DataFrame({"score": [1, 2]}), metric=accuracy_score).target is None
 
 
 @pytest.mark.parametrize("kind", ["per class", "predicted", "real"])
@@ -141,8 +145,8 @@ def test_the_long_layout_and_lazy_reading_give_the_same(tmp_path, kind):
     table = table.assign(guess=table.item % 3, platform=np.where(table.label == 2, "x", "y"))
     options = {
         "per class": {"score": "p_{class}"},
-        "predicted": {"score": "guess", "needs": PREDICTED},
-        "real": {"score": "p_0", "needs": REAL},
+        "predicted": {"score": "guess", "metric": "accuracy"},
+        "real": {"score": "p_0", "metric": "mae"},
     }[kind]
     long = pd.concat([table.assign(model="a"), table.assign(model="b")[::-1]])
     for platform, part in long.groupby("platform"):
@@ -166,3 +170,36 @@ def test_flipped_scores_are_negated():
     assert (study.groups[0].scores["d"] == table.d).all()
     assert_refused(table, "--flip", "'f'", flip="f")
     assert_refused(probabilities()[0], "--flip", score="p_{class}", flip="p_{class}")
+
+
+@pytest.mark.parametrize(
+    ("labels", "predicted"), [([0, 1, 0], [-1, 1, 1]), ([-1, 1, -1], [0, 1, 1])]
+)
+def test_known_spellings_of_two_classes_agree(labels, predicted):
+    group = only_group(predictions(labels, predicted), metric="accuracy")
+    assert (group.target.tolist(), group.scores["score"].tolist()) == ([0, 1, 0], [0, 1, 1])
+
+
+@pytest.mark.parametrize("padding", [-100, -1, 255])
+def test_a_padding_label_is_a_question(padding):
+    table = predictions([0, 1, 2, padding], [0, 1, 1, 2])
+    leave_out, keep = offered(table, metric="accuracy")
+    assert only_group(table, metric="accuracy", **leave_out).target.tolist() == [0, 1, 2]
+    assert len(only_group(table, metric="accuracy", **keep).classes) == 4
+    assert only_group(table.assign(score=table.label), metric="accuracy").rows == 4
+
+
+def test_a_matrix_of_scores_needs_a_column_for_each_class():
+    scores, label = np.random.default_rng(0).normal(size=(6, 3)), np.arange(6) % 2
+    data = {"label": label, "score": scores}
+    assert offered(data) == [{"array_columns": "runs"}, {"array_columns": "classes"}]
+    assert contents(data, array_columns="runs") == contents(data | {"score": scores.T})
+    assert only_group(data, array_columns="classes").classes == ("0", "1", "2")
+
+
+def test_a_matrix_of_labels_is_runs_by_items_only_where_that_is_plain():
+    scores, label = np.random.default_rng(0).normal(size=(3, 6)), np.arange(6) % 2
+    assert only_group({"label": np.stack([label] * 3), "score": scores}).runs == 3
+    data = {"label": np.stack([label, 1 - label, label]), "score": scores}
+    assert {"array_columns": "items"} in offered(data)
+    assert contents(data, array_columns="items") == contents(data | {"run": range(3)})

@@ -3,7 +3,6 @@
 import os
 from collections.abc import Sequence
 
-import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pyarrow.parquet as pq
@@ -11,7 +10,7 @@ import pytest
 
 import boot
 from boot.tables.files.finding import find_files
-from score_tables import CLEAN, assert_refused, contents, frame, only_group, read, save
+from score_tables import CLEAN, assert_refused, contents, frame, offered, only_group, read, save
 
 STUDY = frame(platform=["polis", "dao"], n_ref=["all", "10", "25"], attack=["none", "x", "y"])
 
@@ -67,7 +66,7 @@ def test_one_file_named_twice_is_read_once_but_a_copy_is_refused(tmp_path):
     path = save(tmp_path / "s.csv", CLEAN)
     assert contents([path, tmp_path, str(path)]) == contents(path)
     save(tmp_path / "s (1).csv", CLEAN)
-    assert_refused(tmp_path, "run='1', item='a'", "s.csv, line 2", "s (1).csv, line 2")
+    assert_refused(tmp_path, "s.csv and", "s (1).csv are identical")
     assert_refused(tmp_path, "identical", no_item=True)
 
 
@@ -127,10 +126,13 @@ def test_the_pieces_of_one_table_are_one_run(tmp_path):
     assert contents(tmp_path) == contents(table)
 
 
-def test_names_that_hold_more_than_a_run_need_a_pattern(tmp_path):
+def test_names_that_hold_more_than_a_run_are_a_question(tmp_path):
     for (platform, run), part in STUDY.groupby(["platform", "run"]):
         save(tmp_path / f"{platform}_r{run}.csv.gz", part.drop(columns=["platform", "run"]))
-    assert_refused(tmp_path, "--name-pattern")
+    assert {"by": "file"} in offered(tmp_path)
+    assert [g[1:] for g in contents(tmp_path, by="file", where="n_ref=10")] == [
+        (["r1", "r2"], *g[2:]) for g in contents(STUDY, where="n_ref=10")
+    ]
     for pattern in ("{platform}_r{run}", "{platform}_*r{run}.csv.gz"):
         assert contents(tmp_path, name_pattern=pattern) == contents(STUDY)
     assert_refused(tmp_path, "does not match", name_pattern="{platform}-{run}")
@@ -138,10 +140,10 @@ def test_names_that_hold_more_than_a_run_need_a_pattern(tmp_path):
     assert_refused(save(tmp_path / "a_b_c.csv", CLEAN), "two ways", name_pattern="{x}_{z}")
 
 
-def test_names_with_two_counters_need_a_pattern(tmp_path):
+def test_names_with_two_counters_are_a_question(tmp_path):
     for name in ("n10_r1", "n10_r2", "n25_r1"):
-        save(tmp_path / f"{name}.csv", frame(run=[1]).drop(columns="run"))
-    assert_refused(tmp_path, "--name-pattern")
+        save(tmp_path / f"{name}.csv", frame(run=[name]).rename(columns={"run": "note"}))
+    assert_refused(tmp_path, "'n10', 'n25'", "--by file")
 
 
 def test_where_keeps_rows_and_ignores_faults_in_the_others():
@@ -201,7 +203,9 @@ def test_groups_can_be_compared_as_models():
 
 def test_a_row_that_one_model_lacks():
     table = long(frame()).drop(index=10)
-    assert_refused(table, "run='1', item='c'", "model='e'", "--drop-missing", model_column="model")
+    assert_refused(
+        table, "run='1', item='c'", "'e' lacks 1 of 8", "--drop-missing", model_column="model"
+    )
     wide = frame().assign(e=lambda wide: wide.e.mask(wide.index == 2))
     assert contents(table, model_column="model", drop_missing=True) == contents(
         wide, drop_missing=True
@@ -212,11 +216,7 @@ def test_models_that_nobody_asked_for_change_nothing():
     other = long(frame(run=[7])).query("model == 'd'").assign(model="f")
     table = pd.concat([long(frame()), other])
     assert contents(table, model_column="model", pair="d:e") == contents(frame())
-    pair, every = (
-        only_group(table, model_column="model", drop_missing=True, **options)
-        for options in ({"pair": "d:e"}, {})
-    )
-    assert np.array_equal(pair.scores["d"], every.scores["d"], equal_nan=True)
+    assert contents(table, model_column="model", pair="d:e", drop_missing=True) == contents(frame())
 
 
 @pytest.mark.parametrize("column", ["label", "sample_weight"])
@@ -231,7 +231,7 @@ def test_the_long_layout_needs_a_key_and_known_models():
     assert_refused(table.drop(columns="item"), "--item", "--no-item", model_column="model")
     assert_refused(table, "no model 'f'", "'d', 'e'", model_column="model", pair="d:f")
     assert_refused(pd.concat([table] * 2), "same key", model_column="model", keep_repeats=True)
-    assert_refused(STUDY, "--score d", model_column="n_ref")
+    assert {"score": "d"} in offered(STUDY, model_column="n_ref")
 
 
 @pytest.mark.parametrize(

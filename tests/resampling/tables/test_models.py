@@ -4,9 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from score_tables import assert_refused, contents, frame, only_group, read, save
-
-PAIR = {"pair": True, "usual_scores": False}
+from score_tables import assert_refused, contents, frame, offered, only_group, read, save
 
 
 def scored(**levels):
@@ -28,7 +26,7 @@ def rows_of(group, models):
 def test_a_column_named_model_is_the_long_layout():
     table = scored(model=["new", "old"])
     assert contents(table) == contents(table, model_column="model")
-    assert read(table, needs=PAIR).roles.scores == ("new", "old")
+    assert read(table, command="diff").roles.scores == ("new", "old")
     assert read(table, pair="old:new").roles.scores == ("old", "new")
     assert read(table.rename(columns={"item": "doc_id"})).roles.item == "doc_id"
 
@@ -37,19 +35,18 @@ def test_a_column_with_one_model_changes_nothing():
     table = one_run().rename(columns={"item": "id"})[::-1]
     assert read(table.assign(model="x")).roles == read(table).roles
     assert contents(table.assign(model="x")) == contents(table)
-    assert_refused(table.assign(model="x"), "one model, 'x'", needs=PAIR)
+    assert_refused(table.assign(model="x"), "one model, 'x'", command="diff")
 
 
 def test_the_pair_that_nobody_named():
-    assert read(frame().assign(f=1), needs=PAIR).roles.scores == ("d", "e")
-    assert read(scored(model=["f", "e", "d"]), needs=PAIR).roles.scores == ("d", "e")
+    assert read(frame().assign(f=1), command="diff").roles.scores == ("d", "e")
+    assert read(scored(model=["f", "e", "d"]), command="diff").roles.scores == ("d", "e")
     two = frame().rename(columns={"d": "old", "e": "new"})
-    assert read(two, needs=PAIR).roles.scores == ("old", "new")
-    assert_refused(two.assign(age=3), "--score", needs=PAIR)
-    assert_refused(scored(model=[*"abc"]), "3 models", "--pair A:B", needs=PAIR)
-    assert_refused(scored(), "one score", needs=PAIR)
-    every = {"every_score": True, "usual_scores": False}
-    assert read(scored(model=[*"abc"]), needs=every).roles.scores == ("a", "b", "c")
+    assert read(two, command="diff").roles.scores == ("old", "new")
+    assert {"pair": "new:old"} in offered(two.assign(age=3), command="diff")
+    assert_refused(scored(model=[*"abc"]), "'a', 'b', 'c'", "--pair", "--all-pairs", command="diff")
+    assert_refused(scored(), "one score", command="diff")
+    assert read(scored(model=[*"abc"]), command="rank").roles.scores == ("a", "b", "c")
 
 
 @pytest.mark.parametrize(
@@ -64,10 +61,10 @@ def test_the_pair_that_nobody_named():
 )
 def test_a_file_per_model_in_the_order_given(tmp_path, first, second, names):
     paths = [save(tmp_path / first, one_run(1)), save(tmp_path / second, one_run()[::-1])]
-    study = read(paths, needs=PAIR)
+    study = read(paths, command="diff")
     assert (study.roles.scores, study.roles.run) == (names, None)
     assert np.allclose(np.subtract(*study.groups[0].scores.values()), 1)
-    assert read(paths[::-1], needs=PAIR).roles.scores == names[::-1]
+    assert read(paths[::-1], command="diff").roles.scores == names[::-1]
     assert set(read(tmp_path).roles.scores) == set(names)
 
 
@@ -79,7 +76,7 @@ def test_the_runs_of_models_are_paired_by_their_names(tmp_path, name):
     for (model, run), part in table.groupby(["model", "run"]):
         save(tmp_path / name.format(model=model, run=run), part.drop(columns=["model", "run"]))
     assert contents(tmp_path)[0][2:] == contents(table)[0][2:]
-    assert read(sorted(tmp_path.iterdir()), needs=PAIR).roles.scores == ("new", "old")
+    assert read(sorted(tmp_path.iterdir()), command="diff").roles.scores == ("new", "old")
 
 
 @pytest.mark.parametrize("column", ["model", "dataset"])
@@ -92,82 +89,87 @@ def test_file_names_may_repeat_what_the_files_hold(tmp_path, column):
 
 def test_a_baseline_of_one_run_needs_no_run_column(tmp_path):
     paths = [save(tmp_path / "new.csv", scored()), save(tmp_path / "base.csv", one_run())]
-    group = only_group(paths, needs=PAIR)
+    group = only_group(paths, command="diff")
     assert (group.runs, group.items, np.bincount(group.model).tolist()) == (3, 4, [8, 4])
 
 
 def test_a_model_in_the_name_pattern(tmp_path):
     paths = [save(tmp_path / f"run{number}.csv", one_run()) for number in (2, 1)]
-    assert_refused(paths, "--name-pattern '{model}'", needs=PAIR)
-    assert read(paths, needs=PAIR, name_pattern="{model}").roles.scores == ("run2", "run1")
+    assert_refused(paths, "--name-pattern '{model}'", command="diff")
+    assert read(paths, command="diff", name_pattern="{model}").roles.scores == ("run2", "run1")
 
 
 def test_paths_that_are_parts_of_one_study_stay_so(tmp_path):
     table = scored(platform=["x", "y"], run=[1, 2, 3])
-    for column in ("platform", "run", "item"):
+    for column in ("platform", "run"):
         parts = table.groupby(column)
         paths = [save(tmp_path / column / f"job_{key}.csv", part) for key, part in parts]
         assert read(paths).roles == read(table).roles
         assert contents(paths) == contents(table)
+    paths = [save(tmp_path / "item" / f"job_{k}.csv", part) for k, part in table.groupby("item")]
+    assert {"repeats_over": "file"} in offered(paths)
+    assert contents(paths, repeats_over="file") == contents(table)
     paths = [save(tmp_path / f"model={name}" / "s.csv", one_run()) for name in "ab"]
     assert read(paths).roles.groups == ("model",)
-    assert read(paths, needs=PAIR).roles.scores == ("a", "b")
+    assert read(paths, command="diff").roles.scores == ("a", "b")
 
 
 def test_files_without_ids_are_joined_by_position_only_on_request(tmp_path):
     table = one_run().drop(columns="item")
     paths = [save(tmp_path / f"{name}.csv", table) for name in ("new", "old")]
-    assert_refused(paths, "--item row", "--unpaired items", needs=PAIR)
-    assert only_group(paths, needs=PAIR, item="row").scores["old"].tolist() == table.score.tolist()
+    assert_refused(paths, "--item row", "--unpaired items", command="diff")
+    assert (
+        only_group(paths, command="diff", item="row").scores["old"].tolist() == table.score.tolist()
+    )
     apart = only_group(paths)
     assert (apart.runs, apart.items, np.bincount(apart.model).tolist()) == (1, 8, [4, 4])
 
 
 def test_models_with_other_runs_keep_all_their_rows():
     table = scored(model=["new", "old"], run=[1, 2, 10]).query("model == 'new' or run == 1")
-    group = only_group(table.sample(frac=1, random_state=0), needs=PAIR)
+    group = only_group(table.sample(frac=1, random_state=0), command="diff")
     expected = table.assign(run=table.run.astype(str), item=table.item.map("abcd".index))
     assert rows_of(group, ["new", "old"]) == list(
         expected[["run", "item", "model", "score"]].itertuples(index=False, name=None)
     )
-    assert only_group(table, needs=PAIR, drop_missing=True).model is None
-    assert_refused(table.drop(index=0), "has no such row", needs=PAIR)
+    assert only_group(table, command="diff", drop_missing=True).model is None
+    assert_refused(table.drop(index=0), "'new' lacks 1 of 12 rows", command="diff")
     flipped = only_group(table, flip="old").scores[""]
     assert (flipped == np.where(table.model == "old", -table.score, table.score)).all()
 
 
 def test_models_with_the_same_runs_and_other_rows_need_an_option():
     table = scored(model=["a", "b"]).drop(index=0)
-    assert_refused(table, "--unpaired rows", "--unpaired items", "--drop-missing", needs=PAIR)
-    assert only_group(table, needs={**PAIR, "unpaired": ("rows",)}).rows == len(table)
+    assert_refused(table, "--unpaired rows", "--unpaired items", "--drop-missing", command="diff")
+    assert only_group(table, command="diff", unpaired="rows").rows == len(table)
     cohorts = table[(table.model == "a") == (table.item < "c")]
-    assert "--drop-missing" not in str(assert_refused(cohorts, needs=PAIR))
+    assert "--drop-missing" not in str(assert_refused(cohorts, command="diff"))
     assert_refused(cohorts, "--by model", "--repeats-over model")
 
 
 def test_labels_must_agree_unless_runs_or_items_are_unpaired():
     table = scored(model=["a", "b"])
     table.loc[0, "label"] = 1
-    assert_refused(table, "disagree", needs={**PAIR, "unpaired": ("rows",)})
+    assert_refused(table, "disagree", command="diff", unpaired="rows")
     for unit in ("runs", "items"):
-        assert only_group(table, needs={**PAIR, "unpaired": (unit,)}).label.sum() == 9
+        assert only_group(table, command="diff", unpaired=unit).label.sum() == 9
 
 
 def test_a_model_that_a_group_lacks():
     table = scored(model=["a", "b"], dataset=["x", "y"]).query("model == 'a' or dataset == 'x'")
-    assert_refused(table, "model='b' has no rows in dataset=y", needs=PAIR)
+    assert_refused(table, "model='b' has no rows in dataset='y'", command="diff")
 
 
 def test_values_without_run_or_item_are_runs_of_their_own():
     table = pd.DataFrame({"model": [*"babab"], "test_auc": [0.5, 0.2, 0.3, 0.1, 0.4]})
-    group = only_group(table, needs={**PAIR, "target": "none"})
+    group = only_group(table, command="diff", metric="mean")
     expected = zip("12345", range(5), "aabbb", [0.1, 0.2, 0.3, 0.4, 0.5], strict=True)
     assert rows_of(group, "ab") == list(expected)
 
 
 @pytest.mark.parametrize(("by", "key"), [((), {}), ("dataset", {"dataset": ""})])
 def test_the_tasks_of_a_macro_average_are_one_group(by, key):
-    study = read(frame(dataset=["t10", "t9"]), needs={"macro": "dataset"}, by=by)
+    study = read(frame(dataset=["t10", "t9"]), macro="dataset", by=by)
     (group,) = study.groups
     assert (study.roles.macro, study.roles.groups, group.key) == ("dataset", tuple(key), key)
     assert (group.task_names, group.task[:2].tolist(), group.items) == (["t9", "t10"], [0, 1], 4)

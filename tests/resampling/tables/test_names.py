@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from score_tables import assert_refused, contents, frame, only_group, read, save
+from score_tables import assert_refused, contents, frame, offered, only_group, read, save
 
 ONE_RUN = frame(run=[1]).drop(columns="run")
 
@@ -22,15 +22,38 @@ def test_names_that_say_runs(tmp_path, name):
 @pytest.mark.parametrize("name", ["resnet{}", "epoch_{}", "layer{}", "lr0.{}", "scores_{}"])
 def test_other_numbers_are_no_runs(tmp_path, name):
     for number in (18, 50):
-        save(tmp_path / f"{name.format(number)}.csv", ONE_RUN)
-    assert_refused(tmp_path, "do not say that the files are runs", "{model}", "{run}")
+        save(tmp_path / f"{name.format(number)}.csv", ONE_RUN.assign(e=ONE_RUN.e + number))
+    assert {"run": "file"} in offered(tmp_path)
+    assert only_group(tmp_path, run="file").runs == 2
 
 
-def test_no_pattern_is_advised_that_pools_models(tmp_path):
-    for name in ("new_seed1", "old_seed1", "new_seed2"):
-        save(tmp_path / f"{name}.csv", ONE_RUN)
-    refusal = assert_refused(tmp_path, "--name-pattern '{model}_seed{run}'")
-    assert "For seeds" not in str(refusal)
+def test_the_columns_from_names_work_in_where_and_by(tmp_path):
+    table = frame(run=[1, 2, 3], model=["new", "old"]).rename(columns={"d": "score"})
+    for (model, run), part in table.groupby(["model", "run"]):
+        save(tmp_path / model / f"seed0{run}.csv", part[["item", "label", "score"]])
+    assert only_group(tmp_path, where="run=1,2").run_names == ["seed01", "seed02"]
+    assert only_group(tmp_path, where="run!=seed02").run_names == ["seed01", "seed03"]
+    assert read(tmp_path, where="model=old").roles.scores == ("old",)
+    by_run = read(tmp_path, by="run")
+    assert [group.key for group in by_run.groups] == [{"run": f"seed0{n}"} for n in (1, 2, 3)]
+    assert (by_run.roles.run, by_run.roles.scores) == (None, ("new", "old"))
+    by_model = read(tmp_path, by="model").groups
+    assert [(group.key["model"], group.runs) for group in by_model] == [("new", 3), ("old", 3)]
+    assert_refused(tmp_path, "no row has '4'", where="run=4")
+    assert_refused(tmp_path, "no column 'task'", by="task")
+
+
+def test_files_of_tasks_are_not_merged(tmp_path):
+    for model, tasks in {"new": ["hop", "swim"], "old": ["climb", "hop", "swim"]}.items():
+        for level, task in enumerate(tasks):
+            rewards = pd.DataFrame({"seed": [1, 2], "reward": [level, level + 0.5]})
+            save(tmp_path / model / f"{task}.csv", rewards)
+    paths, options = sorted(tmp_path.iterdir()), {"command": "diff", "metric": "mean"}
+    assert {"macro": "file"} in offered(paths, no_item=True, **options)
+    assert_refused(paths, "'new' lacks 2 of 6 rows", "file='climb'", macro="file", **options)
+    group = only_group(paths, macro="file", where="file!=climb", **options)
+    assert (group.task_names, group.scores["old"].tolist()) == (["hop", "swim"], [1, 2, 1.5, 2.5])
+    assert only_group(paths[1], macro="file", metric="mean").task_names == ["climb", "hop", "swim"]
 
 
 @pytest.mark.parametrize(
@@ -101,7 +124,7 @@ def test_labels_are_joined_on_the_other_keys_that_their_file_has(tmp_path):
     for dataset, part in table.groupby("dataset"):
         save(tmp_path / "s" / f"dataset={dataset}" / "s.csv", part.drop(columns="label"))
     assert contents(tmp_path / "s", labels=labels, lazy=True) == contents(table)
-    real = only_group(tmp_path / "s", labels=labels, where="dataset=y", needs={"target": "real"})
+    real = only_group(tmp_path / "s", labels=labels, where="dataset=y", metric="mae")
     assert real.target.tolist() == [1, 0, 1, 0] * 2
 
 
@@ -135,6 +158,6 @@ def test_arrays_of_models_and_labels_are_matched_by_position(tmp_path):
 def test_a_file_per_class(tmp_path):
     save(tmp_path / "scores_in.csv", "score\n3\n4\n")
     save(tmp_path / "scores_out.csv", "score\n1\n")
-    assert_refused(tmp_path, "--name-pattern 'scores_{label}'")
+    assert_refused(tmp_path, "--name-pattern '{label}'")
     group = only_group(tmp_path, name_pattern="scores_{label}", positive="in")
     assert (group.runs, group.label.tolist()) == (1, [True, True, False])

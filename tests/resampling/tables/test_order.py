@@ -76,7 +76,7 @@ def test_keys_too_wide_for_one_integer_still_sort(bound):
 @pytest.mark.parametrize("shuffled", [False, True])
 @pytest.mark.parametrize("platforms", [["x"], ["x", "y"]])
 def test_arrays_are_contiguous_and_of_the_stated_types(shuffled, platforms):
-    table = frame(platform=platforms, item=range(4)).assign(sample_weight=2)
+    table = frame(platform=platforms, item=range(4)).assign(sample_weight=lambda t: 1 + t.item)
     matrix = pd.DataFrame(table[["d", "e"]].to_numpy().copy("C"), columns=["d", "e"], copy=False)
     table = pd.concat([table.drop(columns=["d", "e"]), matrix], axis=1)
     for group in read(table[::-1] if shuffled else table).groups:

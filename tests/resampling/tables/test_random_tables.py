@@ -40,13 +40,15 @@ OPTIONS = {
     "score": ["p_{class}", "p_1", "score,p_0"],
     "flip": ["old", "score"],
     "positive": ["a"],
+    "fill_missing": [0],
+    "cluster_by": ["task", "id"],
+    "time": ["epoch"],
     **dict.fromkeys(["drop_missing", "keep_repeats", "no_item"], (True,)),
 }
-NEEDS = {
-    "target": ["none", "class", "real", "any"],
-    "predicted_classes": [True],
-    "unpaired": [("runs",), ("items",), ("rows",)],
-    "pair": [True],
+COMMANDS = {
+    "metric": ["mean", "accuracy", "mae", lambda y, p, sample_weight: 0],
+    "unpaired": ["runs", "items", "rows"],
+    "command": ["diff", "diff", "rank"],
     "macro": ["task"],
 }
 
@@ -66,7 +68,7 @@ def case(rng):
     for name, values in some(VALUES, 0.85).items():
         picks = unit if name in ("label", "sample_weight") else rng.integers(9, size=len(table))
         table[name] = [values[pick % len(values)] for pick in picks]
-    return table, {**some(OPTIONS, 0.12), "needs": some(NEEDS, 0.3)}
+    return table, {**some(OPTIONS, 0.1), **some(COMMANDS, 0.3), "better": "higher"}
 
 
 def outcome(data, **options):
@@ -80,7 +82,7 @@ def outcome(data, **options):
     # Without ids, and among repeats, rows keep their places.
     if study.roles.item in (None, "row number") or any(group.has_repeats for group in groups):
         return [group.rows for group in groups]
-    return repr([vars(group) for group in groups])
+    return repr([vars(group) | {"unused_columns": None} for group in groups])
 
 
 @pytest.mark.parametrize("seed", range(int(os.environ.get("BOOT_FUZZ_EXAMPLES", 120)) // 40))

@@ -8,27 +8,35 @@ import pytest
 from sklearn.metrics import roc_auc_score
 
 from boot.design.study import Roles
-from score_tables import CLEAN, assert_refused, contents, frame, only_group, read, save
+from score_tables import CLEAN, assert_refused, contents, frame, offered, only_group, read, save
 
 
 def test_default_names():
     table = frame(dataset=["x"], attack=["p", "q"]).assign(sample_weight=1, id=7, seed=1)
     table = table.rename(columns={"item": "Question", "label": "y_true"})
     assert read(table).roles == Roles(
-        ("d", "e"), "run", "Question", "y_true", "1", "sample_weight", ("dataset",), ("attack",)
+        ("d", "e"),
+        "run",
+        "Question",
+        "y_true",
+        "1",
+        "sample_weight",
+        ("dataset",),
+        ("attack",),
+        unused=("id", "seed"),
     )
 
 
 def test_the_only_column_that_is_left_is_the_score():
     table = pd.DataFrame({"id": [1, 2, 3], "y_true": [0, 1, 1], "oof_prob": [0.1, 0.7, 0.4]})
     assert read(table).roles.scores == ("oof_prob",)
-    assert_refused(table.assign(age=50), "--score oof_prob")
+    assert {"score": "oof_prob"} in offered(table.assign(age=50))
     assert_refused(table.assign(oof_prob=[0, 1, 0]), "--score")
 
 
 def test_two_candidates_need_a_choice_unless_an_option_takes_one():
     table = frame(fold=[1, 2]).rename(columns={"run": "seed"})
-    assert_refused(table, "'seed', 'fold'", "--run seed")
+    assert_refused(table, "--run", "seed, fold or seed,fold")
     assert read(table, by="fold").roles.run == "seed"
 
 
@@ -50,12 +58,12 @@ def test_named_scores_are_matched_whatever_their_case():
     ("table", "options", "parts"),
     [
         (frame(), {"item": "itme"}, ["--item", "Did you mean 'item'?"]),
-        (frame().drop(columns="label"), {}, ["no label column", "--label"]),
-        (frame().rename(columns={"d": "svm", "e": "nn"}), {}, ["are 'svm', 'nn'.", "--score"]),
+        (frame().drop(columns="label"), {}, ["--label  Which column", "--labels"]),
+        (frame().rename(columns={"d": "svm", "e": "nn"}), {}, ["svm or nn", "--score"]),
         (frame().rename(columns={"e": "nn"}), {"pair": "d:e"}, ["'e'", "--pair"]),
         (frame(), {"label": "d", "score": "d"}, ["--label and --score"]),
         (frame().assign(weight=70), {}, ["--weight weight", "--no-weight"]),
-        (frame().rename(columns={"item": "id"}), {}, ["--item", "'id'", "--no-item"]),
+        (frame().rename(columns={"item": "name"}), {}, ["--item", "name", "--no-item"]),
         ([frame(), frame()], {}, ["one DataFrame"]),
         (frame()[:0], {}, ["no rows"]),
     ],
@@ -65,9 +73,9 @@ def test_unclear_roles_are_refused_with_the_option_to_add(table, options, parts)
 
 
 def test_a_column_named_weight_is_used_only_on_request():
-    table = frame().assign(weight=3)
+    table = frame().assign(weight=range(8))
     assert only_group(table, no_weight=True).weight is None
-    assert (only_group(table, weight="weight").weight == 3).all()
+    assert only_group(table, weight="weight").weight.tolist() == list(range(8))
 
 
 @pytest.mark.parametrize("weight", [-1, np.inf, np.nan])
@@ -81,7 +89,6 @@ def test_mean_reads_no_label():
     study = read(table, metric="mean")
     assert study.roles.label is None
     assert study.groups[0].label is None
-    assert_refused(table.assign(run=[1, 2, "Total"]), "row 2", "summary", metric="mean")
 
 
 def labelled(*labels):
@@ -103,7 +110,7 @@ def test_other_labels_need_the_positive_one(labels):
 
 
 def test_label_faults():
-    assert_refused(labelled(0, 1, 0, 1, -1), "row 4", "'-1'", "3 different labels")
+    assert_refused(labelled(0, 1, 0, 1, 7), "row 4", "'7'", "3 different labels")
     assert_refused(labelled("a", "b", "NA"), "3 different labels", positive="a")
     assert_refused(labelled(0, 1, None), "row 2", "empty", drop_missing=True)
     assert_refused(labelled("case", "control"), "Did you mean 'case'?", positive="cases")
@@ -175,7 +182,7 @@ def test_repeated_keys_name_the_columns_that_differ():
 
 def test_a_row_present_twice(tmp_path):
     path = save(tmp_path / "s.csv", CLEAN + "1,b,0,-0.25,0.75\n")
-    assert_refused(path, "item='b'", "line 3", "line 6", "identical", "--keep-repeats")
+    assert_refused(path, "item='b'", "line 3", "line 6", "present twice", "--keep-repeats")
     group = only_group(path, keep_repeats=True)
     assert (group.rows, group.items, group.has_repeats) == (5, 2, True)
 

@@ -1,1 +1,1 @@
-"""What a cell means: an id, a number or a label."""
+"""These modules turn the cells of one column into ids, numbers or times."""

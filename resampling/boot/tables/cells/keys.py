@@ -1,20 +1,22 @@
-"""Number, combine and sort integer keys."""
+"""Integer keys are numbered, combined, sorted and matched here."""
 
 from collections.abc import Iterable
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
-from boot.arrays import Codes, stable_order
-from boot.tables.cells.arrow import Integers
+from boot.arrays import Codes, Flags, stable_order
+from boot_config import columns
+from boot_config.errors import InputError
+
+Integers = NDArray[np.integer[Any]]
 
 _KEY_BITS = 63
 
 
 def renumber(values: Integers) -> tuple[Codes, Integers]:
-    """Return codes from 0 without gaps, in the values' order, and the distinct values.
-
-    `np.unique` sorts, and takes 20 times as long on the dense values that ids mostly have.
-    """
+    """Return codes from 0 without gaps, in the order of the values, and the distinct values."""
     if not len(values):
         return np.empty(0, np.int32), values
     low = values.min()
@@ -22,9 +24,10 @@ def renumber(values: Integers) -> tuple[Codes, Integers]:
     if span > min(8 * len(values) + 4096, np.iinfo(np.int32).max):
         distinct, codes = np.unique(values, return_inverse=True)
         return codes.astype(np.int32), distinct
+    # `np.unique` sorts, and takes 20 times as long on the dense values that ids mostly have.
     offsets = values - low if low else values
     present = np.zeros(span, bool)
-    present[offsets if span > 2 else [0, -1]] = True
+    present[offsets] = True
     distinct = present.nonzero()[0].astype(values.dtype) + low
     if len(distinct) == span:
         return offsets.astype(np.int32, copy=False), distinct
@@ -51,7 +54,7 @@ def combine(parts: Iterable[tuple[Integers, int]], rows: int) -> tuple[Integers,
 
 
 def sort(key: Integers, bound: int) -> tuple[Integers | None, Integers]:
-    """Return the stable order (None if the rows are in it already) and a sorted key."""
+    """Return the stable order, or None if the rows are in it already, and the sorted key."""
     if not (key[1:] < key[:-1]).any():
         return None, key
     if bound.bit_length() + len(key).bit_length() > _KEY_BITS:
@@ -59,3 +62,45 @@ def sort(key: Integers, bound: int) -> tuple[Integers | None, Integers]:
     sorted_key = key.astype(np.int64)
     # NumPy would widen narrow indices anew for every column that it reorders.
     return stable_order(sorted_key).astype(np.intp), sorted_key
+
+
+def starts_of_stretches(key: Integers) -> Flags:
+    """Which rows of a sorted key begin a stretch of equal values."""
+    is_start = np.ones(len(key), bool)
+    np.not_equal(key[1:], key[:-1], out=is_start[1:])
+    return is_start
+
+
+def first_rows(codes: Integers) -> Integers:
+    """For codes from 0 without gaps, the first row that has each."""
+    rows = np.full(int(codes.max(initial=-1)) + 1, len(codes), np.intp)
+    np.minimum.at(rows, codes, np.arange(len(codes)))
+    return rows
+
+
+def first_disagreement(key: Integers, values: NDArray[Any]) -> tuple[int, int] | None:
+    """The first two rows that share their key but not their values, if there are any."""
+    codes = renumber(key)[0]
+    twins = first_rows(codes)[codes]
+    differs = (values != values[twins]).reshape(len(codes), -1).any(axis=1)
+    row = int(differs.argmax())
+    return (int(twins[row]), row) if differs[row] else None
+
+
+def matching_pairs(left: Integers, right: Integers, what: str) -> tuple[Integers, Integers]:
+    """The positions of all pairs of equal codes in two arrays. `what` names them if too many."""
+    sizes = np.bincount(right, minlength=int(left.max(initial=-1)) + 1)
+    copies = sizes[left]
+    refuse_too_many_rows(int(copies.sum()), what)
+    left_places = np.repeat(np.arange(len(left)), copies)
+    offsets = (np.cumsum(sizes) - sizes)[left] - (np.cumsum(copies) - copies)
+    in_sorted_right = offsets[left_places] + np.arange(len(left_places))
+    return left_places, np.argsort(right, kind="stable")[in_sorted_right]
+
+
+def refuse_too_many_rows(rows: int, name: object) -> None:
+    if rows > columns.MAX_ROWS:
+        raise InputError(
+            f"{name} has more than {columns.MAX_ROWS:,} rows, the most that boot reads at once. "
+            "Split the study by group, and analyse each part apart."
+        )

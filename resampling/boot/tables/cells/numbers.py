@@ -1,74 +1,106 @@
-"""Scores and weights: float64, whatever type a file stores them in."""
+"""Scores and weights become 64-bit floats, whatever type a file stores them in."""
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
 from boot.arrays import Flags, Floats
-from boot.tables.cells.arrow import from_numpy, matches, to_numpy
 from boot.tables.cells.words import PADDING, quoted
 
 # From here on, neighbouring integers share one float64.
-EXACT_INTEGERS = 2**53
-
+_EXACT_INTEGERS = 2**53
 _NUMBER = r"(?i)^[+-]?((\d+\.?\d*|\.\d+)(e[+-]?\d+)?|inf|infinity|nan)$"
-_MISSING = r"(?i)^(|[+-]?nan|na|n/a|<na>|null|none|#n/a|#(div/0|value|num|ref|null)!|#name\?)$"
+MISSING = r"(?i)^(|[+-]?nan|na|n/a|<na>|null|none|#n/a|#(div/0|value|num|ref|null)!|#name\?)$"
 _THOUSANDS = r"^[+-]?[1-9]\d{0,2}[.,]\d{3}$"
+# Missing cells may come before the first list.
+_CELLS_SEARCHED_FOR_LISTS = 1000
 
 
 class CellError(Exception):
-    """A cell that is no number. The caller knows which file and line the row is."""
+    """A cell cannot be read. The caller knows which file and line its row is."""
 
     def __init__(self, row: int, cause: str) -> None:
         super().__init__(cause)
         self.row = row
 
 
-def numbers_of(column: pa.ChunkedArray, decimal_comma: bool = False) -> Floats:
-    """NaN marks a missing cell. `decimal_comma` says that the file is known to use them."""
-    kind = column.type
-    if pa.types.is_floating(kind) or pa.types.is_integer(kind):
-        return to_numpy(column).astype(np.float64, copy=False)
-    if pa.types.is_boolean(kind) or pa.types.is_null(kind):
-        return to_numpy(column.cast(pa.float64()))
-    if pa.types.is_dictionary(kind):
-        return numbers_of(column.cast(kind.value_type), decimal_comma)
-    texts = column.cast(pa.large_string())
-    if not decimal_comma:
-        try:
-            return to_numpy(texts.cast(pa.float64()))
-        except pa.ArrowInvalid:
-            pass
-    return _parse(pc.utf8_trim(texts, PADDING), decimal_comma)
+def is_text(cells: pa.Array | pa.ChunkedArray) -> bool:
+    return bool(cells.type == pa.string() or cells.type == pa.large_string())
 
 
-def may_be_rounded(table: pa.Table) -> bool:
-    """Whether a parser may have rounded an integer to put it in a column of floats."""
-    floats = (column for column in table.columns if pa.types.is_floating(column.type))
-    return any(_beyond_exact(to_numpy(c)) is not None for column in floats for c in column.chunks)
+def as_flags(cells: pa.Array | pa.ChunkedArray) -> Flags:
+    """Arrow's booleans as NumPy's. A null is false."""
+    known = cells.fill_null(False) if cells.null_count else cells
+    return np.asarray(known.to_numpy(zero_copy_only=False), bool)
 
 
-def _beyond_exact(values: Floats) -> Flags | None:
-    """Which finite values are so large that an integer may have been rounded; None if none is."""
-    if not len(values) or max(np.fmax.reduce(values), -np.fmin.reduce(values)) < EXACT_INTEGERS:
-        return None
-    large = (np.abs(values) >= EXACT_INTEGERS) & np.isfinite(values)
-    return large if large.any() else None
+def matches(texts: pa.Array | pa.ChunkedArray, pattern: str) -> Flags:
+    """Which texts hold the regular expression."""
+    return as_flags(pc.match_substring_regex(texts, pattern))
 
 
-def refuse_false_ties(columns: list[pa.ChunkedArray], values: Floats) -> None:
-    """Refuse different integers that became the same float. `values` is all of `columns`."""
-    large = None if all(pa.types.is_floating(c.type) for c in columns) else _beyond_exact(values)
-    if large is None:
+def is_blank(cells: pa.ChunkedArray) -> Flags:
+    """Which cells hold nothing."""
+    if is_text(cells):
+        return ~as_flags(pc.binary_length(pc.utf8_ltrim(cells, PADDING)).cast(pa.bool_()))
+    return as_flags(cells.is_null(nan_is_null=True))
+
+
+def holds_lists(cells: pa.ChunkedArray) -> bool:
+    """Whether the cells are lists, or the text of lists of numbers, such as ``[0.2, 0.8]``."""
+    if is_text(cells):
+        return bool(matches(cells[:_CELLS_SEARCHED_FOR_LISTS], r"^\s*[\[(]\s*[-+.\d]").any())
+    return isinstance(cells.type, pa.ListType | pa.LargeListType | pa.FixedSizeListType)
+
+
+def numbers_of(cells: pa.ChunkedArray, decimal_comma: bool = False) -> Floats:
+    """An array [row], or [row, place] for lists of several numbers. NaN marks a missing cell.
+
+    `decimal_comma` says that the file is known to use decimal commas.
+    """
+    if not holds_lists(cells):
+        return _plain_numbers(cells, decimal_comma)
+    is_filled = ~(matches(cells, MISSING) if is_text(cells) else False) & ~is_blank(cells)
+    rows = np.flatnonzero(is_filled)
+    lists = cells if len(rows) == len(cells) else cells.take(rows)
+    if is_text(lists):
+        lists = pc.split_pattern_regex(pc.utf8_trim(lists, PADDING + "[]()"), r"[,\s]+")
+    lengths = pc.list_value_length(lists).to_numpy()
+    width = int(lengths[0]) if len(rows) else 1
+    if (is_uneven := (lengths != width) | (lengths == 0)).any():
+        odd = int(is_uneven.argmax())
+        first = f", and the first has {width:,}" if odd else ""
+        cause = f"the list has {lengths[odd]:,} entries{first}. Give one for each class."
+        raise CellError(int(rows[odd]), cause)
+    values = np.full((len(cells), width), np.nan)
+    try:
+        values[rows] = _plain_numbers(pc.list_flatten(lists), False).reshape(-1, width)
+    except CellError as error:
+        raise CellError(int(rows[error.row // width]), str(error)) from None
+    return values if width > 1 else values[:, 0]
+
+
+def may_be_rounded(values: Floats) -> bool:
+    """Whether some finite value is so large that it may be an integer that was rounded."""
+    largest = max(np.fmax.reduce(values, initial=0), -np.fmin.reduce(values, initial=0))
+    if largest < _EXACT_INTEGERS:
+        return False
+    return bool((np.abs(values[np.isfinite(values)]) >= _EXACT_INTEGERS).any())
+
+
+def refuse_false_ties(pieces: list[pa.ChunkedArray], values: Floats) -> None:
+    """Refuse different integers that became the same float. `values` are all of the `pieces`."""
+    if all(pa.types.is_floating(piece.type) for piece in pieces) or not may_be_rounded(values):
         return
-    rows = np.flatnonzero(large)
+    rows = np.flatnonzero(np.abs(values) >= _EXACT_INTEGERS)
     rows = rows[np.argsort(values[rows], kind="stable")]
-    texts = pa.chunked_array([c for each in columns for c in each.cast(pa.large_string()).chunks])
-    texts = pc.utf8_trim(texts.take(from_numpy(rows)), PADDING + "+")
-    whole = matches(texts, r"^-?\d+$")
-    tied = whole[1:] & whole[:-1] & (values[rows[1:]] == values[rows[:-1]])
-    if tied.any() and (tied := tied & to_numpy(pc.not_equal(texts[1:], texts[:-1]))).any():
-        first = int(tied.argmax())
+    chunks = [chunk for piece in pieces for chunk in piece.cast(pa.large_string()).chunks]
+    texts = pc.utf8_trim(pa.chunked_array(chunks).take(rows), PADDING + "+")
+    is_whole = matches(texts, r"^-?\d+$")
+    is_tied = is_whole[1:] & is_whole[:-1] & (values[rows[1:]] == values[rows[:-1]])
+    is_tied &= as_flags(pc.not_equal(texts[1:], texts[:-1]))
+    if is_tied.any():
+        first = int(is_tied.argmax())
         raise CellError(
             int(rows[first + 1]),
             f"{texts[first + 1]} is too large to tell from {texts[first]} as a 64-bit float, so "
@@ -76,25 +108,39 @@ def refuse_false_ties(columns: list[pa.ChunkedArray], values: Floats) -> None:
         )
 
 
-def _parse(cells: pa.ChunkedArray, decimal_comma: bool) -> Floats:
-    """Read numbers as they are typed: decimal commas, full-width digits, the typographic minus."""
+def _plain_numbers(cells: pa.ChunkedArray, decimal_comma: bool) -> Floats:
+    if pa.types.is_floating(cells.type) or pa.types.is_integer(cells.type):
+        return np.asarray(cells.to_numpy(), np.float64)
+    if pa.types.is_boolean(cells.type) or pa.types.is_null(cells.type):
+        return _plain_numbers(cells.cast(pa.float64()), False)
+    texts = cells.cast(pa.large_string())
+    if not decimal_comma:
+        try:
+            return _plain_numbers(texts.cast(pa.float64()), False)
+        except pa.ArrowInvalid:
+            pass
+    return _typed_numbers(pc.utf8_trim(texts, PADDING), decimal_comma)
+
+
+def _typed_numbers(cells: pa.ChunkedArray, decimal_comma: bool) -> Floats:
+    """Read numbers as people type them: with decimal commas, wide digits or a typographic minus."""
     texts = cells
     if not pc.all(pc.string_is_ascii(texts)).as_py():
-        # NFKC would also turn 10² into 102.
+        # Unicode's own normalisation would also turn 10² into 102.
         for wide, plain in zip("０１２３４５６７８９．－−", "0123456789.--", strict=True):  # noqa: RUF001
             texts = pc.replace_substring(texts, wide, plain)
-    commas = matches(texts, ",")
+    has_comma = matches(texts, ",")
     if not decimal_comma:
-        _refuse_thousands(texts, commas)
-    if decimal_comma or commas.any():
+        _refuse_thousands(texts, has_comma)
+    if decimal_comma or has_comma.any():
         _refuse_thousands(texts, matches(texts, r"\."))
         texts = pc.replace_substring(texts, ",", ".")
-    for pattern, plain in ((_MISSING, "nan"), ("(?i)^true$", "1"), ("(?i)^false$", "0")):
+    for pattern, plain in ((MISSING, "nan"), ("(?i)^true$", "1"), ("(?i)^false$", "0")):
         texts = pc.replace_substring_regex(texts, pattern, plain, max_replacements=1)
     try:
-        return to_numpy(texts.cast(pa.float64()))
+        return _plain_numbers(texts.cast(pa.float64()), False)
     except pa.ArrowInvalid:
-        row = int((matches(texts, _NUMBER) | to_numpy(texts.is_null())).argmin())
+        row = int((matches(texts, _NUMBER) | as_flags(texts.is_null())).argmin())
         raise CellError(
             row,
             f"{quoted(cells[row].as_py())} is not a number. "
@@ -102,10 +148,10 @@ def _parse(cells: pa.ChunkedArray, decimal_comma: bool) -> Floats:
         ) from None
 
 
-def _refuse_thousands(texts: pa.ChunkedArray, marked: Flags) -> None:
+def _refuse_thousands(texts: pa.ChunkedArray, has_mark: Flags) -> None:
     """A mark is a decimal one only if some cell shows that it does not separate thousands."""
-    if marked.any() and matches(texts.filter(from_numpy(marked)), _THOUSANDS).all():
-        row = int(marked.argmax())
+    if has_mark.any() and matches(texts.filter(has_mark), _THOUSANDS).all():
+        row = int(has_mark.argmax())
         raise CellError(
             row,
             f"{quoted(texts[row].as_py())} may hold a decimal mark or a thousands separator. "

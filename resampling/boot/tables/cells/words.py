@@ -1,4 +1,4 @@
-"""Compare names as people mean them, and quote them in messages."""
+"""Names are compared here as people mean them, and quoted for messages."""
 
 import unicodedata
 from collections.abc import Callable, Iterable, Sequence
@@ -8,70 +8,69 @@ from boot_config.errors import InputError, suggestion
 
 # White space, and the invisible characters that exports leave around a value.
 PADDING = " \t\n\r\v\f\0\u00a0\u2007\u2009\u200b\u202f\u3000\ufeff"
-LISTED_COLUMNS = 30
 _LONGEST_QUOTE = 60
-_LONGEST_LIST = 12
-_LISTED_FILES = 3
 
 
 def tidy(name: str) -> str:
-    """Without padding, and with accents composed."""
+    """The name without padding, and with its accents composed."""
     return unicodedata.normalize("NFC", name.strip(PADDING))
 
 
-@lru_cache(maxsize=1024)
-def fold(name: str) -> str:
-    """What is left of a name when case, width and padding do not count."""
+@lru_cache(maxsize=4096)
+def caseless(name: str) -> str:
+    """What is left of a name when case, character width and padding do not count."""
     return unicodedata.normalize("NFKC", name.strip(PADDING)).casefold()
 
 
-@lru_cache(maxsize=1024)
-def _positions(names: tuple[str, ...]) -> dict[str, list[int]]:
-    positions: dict[str, list[int]] = {}
-    for position, name in enumerate(names):
-        positions.setdefault(fold(name), []).append(position)
-    return positions
+class ColumnNames:
+    """Finds the columns of a table by name, whatever their case."""
 
+    def __init__(self, names: Sequence[str]) -> None:
+        self.names = names
+        self._positions: dict[str, list[int]] = {}
+        for position, name in enumerate(names):
+            self._positions.setdefault(caseless(name), []).append(position)
 
-def position_of(name: str, columns: tuple[str, ...], table: str = "The table") -> int | None:
-    """Where a column is, whatever its case. Of `d` and `D`, the exact spelling wins."""
-    found = _positions(columns).get(fold(name))
-    if found and len(found) > 1:
-        exact = [position for position in found if columns[position] == tidy(name)]
+    def position(self, name: str, table: str = "The table") -> int | None:
+        """Where a column is. Of `d` and `D`, the exact spelling wins."""
+        found = self._positions.get(caseless(name), [])
+        if len(found) < 2:
+            return found[0] if found else None
+        exact = [position for position in found if self.names[position] == tidy(name)]
         if len(exact) != 1:
             raise InputError(
                 f"{table} has {len(found)} columns named {quoted(name)}. Rename all but one."
             )
         return exact[0]
-    return found[0] if found else None
 
-
-def named_column(option: str, name: str, columns: tuple[str, ...], table: str) -> str:
-    """The column that an option names, as the table spells it."""
-    if (position := position_of(name, columns, table)) is None:
-        raise InputError(
-            f"{option}: {table} has no column {quoted(name)}.{suggestion(name, columns)} "
-            f"The columns are {listed(filter(None, columns), LISTED_COLUMNS)}."
-        )
-    return columns[position]
+    def named_by(self, option: str, name: str, table: str) -> str:
+        """The column that an option names, as the table spells it."""
+        position = self.position(name, table)
+        if position is None:
+            raise InputError(
+                f"{option}: {table} has no column {quoted(name)}.{suggestion(name, self.names)} "
+                f"The columns are {listed(filter(None, self.names), 30)}."
+            )
+        return self.names[position]
 
 
 def quoted(value: object) -> str:
-    """A user's value for a message: in quotes, control characters escaped, cut if long."""
+    """A user's value for a message: in quotes, with control characters escaped, and cut if long."""
     text = str(value)
     return repr(text if len(text) <= _LONGEST_QUOTE else text[:_LONGEST_QUOTE] + "...")
 
 
 def listed(
-    values: Iterable[object], most: int = _LONGEST_LIST, spell: Callable[[object], str] = quoted
+    values: Iterable[object], most: int = 12, spell: Callable[[object], str] = quoted
 ) -> str:
+    """The first values with commas between them, and a count of the rest."""
     every = list(values)
     rest = f" and {len(every) - most:,} more" if len(every) > most else ""
     return ", ".join(map(spell, every[:most])) + rest
 
 
 def listed_files(paths: Sequence[object]) -> str:
-    return listed(paths, _LISTED_FILES, str)
+    return listed(paths, 3, str)
 
 
 def is_number(text: str) -> bool:
@@ -83,7 +82,7 @@ def is_number(text: str) -> bool:
 
 
 def natural_key(name: str) -> tuple[object, ...]:
-    """Sort as people expect: 0.05, 0.1, 10, 25, 100, all, r2, r10."""
+    """A key that sorts as people expect: 0.05, 0.1, 10, 25, 100, all, r2, r10."""
     try:
         if (number := float(name)) == number:
             return (0, number, name)

@@ -1,1 +1,1 @@
-"""Which files hold the tables, and what their paths say."""
+"""These modules find the files that hold tables, and read what their paths say."""

@@ -1,4 +1,4 @@
-"""Find the tables among files and folders. Quick to import: it loads no array library."""
+"""The tables are found among files and folders here, without importing any array library."""
 
 import csv
 import os
@@ -49,16 +49,20 @@ _LONGEST_RESULT_HEADER = 1 << 14
 
 
 class Candidate(NamedTuple):
+    """A file that may be a table."""
+
     path: Path
+    # Which of the user's paths led to it, from 0.
+    root: int
     # How many leading parts of the path the user typed as folders.
     depth: int
-    named: bool
+    is_named: bool
 
 
 def find_files(paths: PathLike | Iterable[PathLike] | None) -> list[Path]:
     """The files that would be read as score tables; none for an empty folder."""
     found = candidates([path for path in as_paths(paths) if path is not STANDARD_INPUT], [])
-    return [path for path, _, named in found if named or not is_result(path)]
+    return [file.path for file in found if file.is_named or not is_result(file.path)]
 
 
 # Each step asks again, for what may be thousands of files.
@@ -93,14 +97,13 @@ def _expanded(path: PathLike) -> Path:
 def candidates(paths: list[Path], unread: list[Path]) -> list[Candidate]:
     """Each file once, in an order that ignores that of `paths`. Other data goes into `unread`."""
     files: dict[str, Candidate] = {}
-    for path in paths:
+    for root, path in enumerate(paths):
         try:
-            if path is STANDARD_INPUT:
-                inside = [Candidate(path, 0, True)]
+            if path is STANDARD_INPUT or path.is_file():
+                inside = [Candidate(path, root, len(path.parts) - 1, True)]
             elif path.is_dir():
-                inside = [Candidate(file, len(path.parts), False) for file in _search(path, unread)]
-            elif path.is_file():
-                inside = [Candidate(path, len(path.parts) - 1, True)]
+                found = _search(path, unread)
+                inside = [Candidate(file, root, len(path.parts), False) for file in found]
             else:
                 raise _not_there(path)
         except OSError as error:
@@ -153,7 +156,7 @@ def _not_there(path: Path) -> InputError:
             f"No score tables: the default folder {path.as_posix()}/ does not exist. Name a file "
             "or folder, or try synthetic data with 'boot example'."
         )
-    neighbours = [each.name for each in path.parent.glob("*") if each.name != path.name]
+    neighbours = [entry.name for entry in path.parent.glob("*") if entry.name != path.name]
     return InputError(
         f"{path} does not exist.{suggestion(path.name, neighbours) or ' Check the path.'}"
     )

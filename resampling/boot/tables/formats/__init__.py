@@ -1,1 +1,1 @@
-"""Open a table in each format, and read some of its columns."""
+"""Each file format has a module that opens it as a `Source`, and a library that parses it."""

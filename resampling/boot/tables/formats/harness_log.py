@@ -43,7 +43,9 @@ def as_log(file: Source, first: dict[str, Any]) -> Source:
     metric = "score" if "score" in metrics else metrics[0]
     path = Path(file.name)
     named = _NAME.fullmatch(split_suffix(path.name)[0])
-    groups = ["task"] * bool(named) + ["filter"] * ("filter" in file.columns)
+    groups = ["task"] if named else []
+    if "filter" in file.columns:
+        groups.append("filter")
     columns = tuple(dict.fromkeys((*file.columns, "score")))
     numbers = [columns.index(name) for name in metrics]
     usual = [columns.index(n) for n in ("doc_id", "doc_hash", "filter") if n in columns] + numbers
@@ -71,5 +73,4 @@ def as_log(file: Source, first: dict[str, Any]) -> Source:
         metrics=(metric, *metrics),
         item_hashes=hashes if "doc_hash" in columns else None,
         date=named["date"] if named else "",
-        is_one_object=False,
     )

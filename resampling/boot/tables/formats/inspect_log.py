@@ -11,7 +11,7 @@ from typing import Any
 
 from boot.tables.cells.words import listed, quoted, tidy
 from boot.tables.formats.json_records import Record, fields_of, table_of, value_at
-from boot.tables.formats.source import Hints, Source, most_unpacked, open_bytes, unpacks_too_far
+from boot.tables.formats.source import Hints, Source, open_bytes, refuse_too_many_bytes
 from boot_config.errors import InputError
 from boot_config.options import as_list
 
@@ -40,8 +40,7 @@ def open_eval(path: Path, _: Hints) -> Source:
     with open_bytes(path) as file, ZipFile(file) as archive:
 
         def load(name: str) -> Any:
-            if archive.getinfo(name).file_size > most_unpacked(path):
-                raise unpacks_too_far(path)
+            refuse_too_many_bytes(archive.getinfo(name).file_size, path)
             return json.loads(archive.read(name))
 
         names = dict.fromkeys(archive.namelist())

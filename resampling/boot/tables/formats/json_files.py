@@ -1,46 +1,48 @@
-"""JSON Lines files and JSON documents."""
+"""JSON documents are parsed by `json`, and long JSON Lines files by Arrow where they allow it."""
 
 import json
 import re
 from collections.abc import Collection, Iterator, Sequence
-from dataclasses import dataclass
-from itertools import islice
+from itertools import chain, islice
 from pathlib import Path
 from typing import Any
 
 import pyarrow as pa
 import pyarrow.json as arrow_json
 
-from boot.tables.cells.arrow import holds
+from boot.tables.cells.keys import refuse_too_many_rows
 from boot.tables.cells.numbers import may_be_rounded
-from boot.tables.cells.words import fold, quoted, tidy
+from boot.tables.cells.words import caseless, quoted, tidy
 from boot.tables.formats import harness_log, inspect_log
 from boot.tables.formats.json_records import (
     Field,
     Record,
-    advice_on_lists,
     fields_of,
+    lists_of_records,
     records_in,
-    records_under,
     table_of,
+    value_at,
 )
-from boot.tables.formats.json_values import read_values
 from boot.tables.formats.source import (
     HEAD_ROWS,
     Hints,
     NoTableError,
     Source,
     empty,
-    refuse_too_many_rows,
+    loaded_source,
     size_of,
-    threads_if,
+    table_of_columns,
+    use_threads,
 )
-from boot.tables.formats.text import read_blocks, read_pieces
+from boot.tables.formats.text import read_pieces, search
 from boot_config import columns
 from boot_config.errors import InputError
+from boot_config.questions import Question
 
 _SURVEYED_RECORDS = 50
 _THREADED_BYTES = 1 << 20
+_DECODER = json.JSONDecoder()
+_NEXT_VALUE = re.compile(r"[^\s,]")
 _ARROW_TYPES = {
     frozenset({bool}): pa.bool_(),
     frozenset({int}): pa.int64(),
@@ -51,123 +53,184 @@ _ARROW_TYPES = {
 
 
 def open_json(path: Path, hints: Hints) -> Source:
-    values = read_values(path, hints.encoding)
-    first = list(islice(values, _SURVEYED_RECORDS))
-    if not first:
-        raise _no_rows(path) if size_of(path) > 1 else empty(path)
-    opening = first[0][1]
+    first = list(islice(_values(path, hints.encoding), _SURVEYED_RECORDS))
+    if not first and size_of(path) <= 1:
+        raise empty(path)
+    opening: Any = first[0][1] if first else []
     if len(first) == 1 and inspect_log.is_log(opening):
         return inspect_log.source_of(path, opening, opening.get("samples"))
-    is_harness_log = harness_log.is_record(opening)
-    file = _JsonFile(path, hints, is_document=len(first) == 1 and not is_harness_log)
-    records = [record for _, record in file.records(iter(first[:1]))]
-    try:
-        records += [record for _, record in file.records(iter(first[1:]))]
-    except NoTableError as fault:
-        # It began as a table, so it is a damaged one.
-        raise InputError(str(fault)) from None
-    is_whole = len(first) < _SURVEYED_RECORDS
-    if not (is_whole or is_harness_log) and _has_later_fields(path, hints, records):
-        fields = fields_of((record for _, record in file.records()), hints.expected)
-    else:
-        fields = fields_of(records, hints.expected)
-    names = tuple(tidy(".".join(field).encode(errors="replace").decode()) for field in fields)
-    paths = list(fields)
-    if not fields:
-        raise _no_rows(path)
-    is_one_object = file.is_document and records[0] is opening
-    if is_one_object and not _has_a_score(fields, hints) and (advice := advice_on_lists(opening)):
-        raise NoTableError(f"{path} is one object, not a list of rows. {advice}")
-    # A document had to be parsed whole. Its likely columns spare it a second parse.
-    likely = [p for p, name in enumerate(names) if fold(name) in hints.expected]
-    likely = likely if is_whole and hints.keep else []
-    kept = table_of(records, [paths[p] for p in likely], path)
+    if harness_log.is_record(opening):
+        return harness_log.as_log(_open_lines(path, hints, first, is_log=True), opening)
+    return (
+        _open_lines(path, hints, first) if len(first) > 1 else _open_document(path, hints, opening)
+    )
+
+
+def _open_document(path: Path, hints: Hints, document: Any) -> Source:
+    records = _records_of(document, hints, path)
+    _refuse_other_values(records, path, "record", range(1, len(records) + 1))
+    fields = _fields(path, hints, records[:_SURVEYED_RECORDS], records[_SURVEYED_RECORDS:])
+    is_one_object = records[0] is document
+    numeric = {caseless(".".join(field)) for field in fields if fields[field] <= {int, float}}
+    has_a_score = not (numeric & hints.expected) <= {*columns.RUN, *columns.GROUPS}
+    if is_one_object and not has_a_score and lists_of_records(document):
+        raise _no_list(f"{path} is one object, not a list of rows.", document)
+    return loaded_source(
+        path,
+        table_of(records, list(fields), path).rename_columns(_names(fields)),
+        locate=lambda row: f"record {row + 1:,}",
+        path=path,
+        is_one_object=is_one_object,
+    )
+
+
+def _open_lines(
+    path: Path, hints: Hints, first: list[tuple[int, Any]], is_log: bool = False
+) -> Source:
+    def numbered(values: Any = None) -> Iterator[tuple[int, Record]]:
+        for count, (line, value) in enumerate(values or _values(path, hints.encoding)):
+            found = _records_of(value, hints, path) if hints.records else [value]
+            _refuse_other_values(found, path, "line", [line] * len(found), is_table=count > 0)
+            yield from ((line, record) for record in found)
+
+    def records() -> Iterator[Record]:
+        return (record for _, record in numbered())
+
+    surveyed = [record for _, record in numbered(first)]
+    has_more = len(first) == _SURVEYED_RECORDS and not is_log
+    fields = _fields(path, hints, surveyed, records() if has_more else None)
+    order = list(fields)
 
     def read(positions: Sequence[int], numeric: Collection[int]) -> pa.Table:
-        if set(positions) <= set(likely):
-            return kept.select([likely.index(position) for position in positions])
-        wanted = [paths[position] for position in positions]
-        kinds = [_arrow_type(fields[paths[p]], p in numeric) for p in positions]
-        table = None if file.is_document or hints.records else file.parse_lines(wanted, kinds)
-        return table or table_of((record for _, record in file.records()), wanted, path)
+        types = {order[p]: _arrow_type(fields[order[p]], p in numeric) for p in positions}
+        wanted = [order[position] for position in positions]
+        table = None if hints.records else _parse_with_arrow(path, hints.encoding, wanted, types)
+        return table or table_of(records(), wanted, path)
 
     def read_head(positions: Sequence[int]) -> pa.Table:
-        head = (record for _, record in islice(file.records(), HEAD_ROWS))
-        return table_of(head, [paths[position] for position in positions], path)
+        return table_of(islice(records(), HEAD_ROWS), [order[p] for p in positions], path)
 
-    source = Source(str(path), names, read, file.locate, path=path, read_head=read_head)
-    source.is_one_object = is_one_object
-    return harness_log.as_log(source, opening) if is_harness_log else source
+    def locate(row: int) -> str:
+        return f"line {next(islice(numbered(), row, None))[0]:,}"
+
+    return Source(str(path), tuple(_names(fields)), read, locate, path=path, read_head=read_head)
 
 
-@dataclass(frozen=True)
-class _JsonFile:
-    path: Path
-    hints: Hints
-    # Whether it is a single value, which may hold the rows in one of several shapes.
-    is_document: bool
+def _values(path: Path, encoding: str | None) -> Iterator[tuple[int, Any]]:
+    """Each value of the file, with the line on which it begins."""
+    pieces = read_pieces(path, encoding, blocks=1)
+    line = 1
+    for piece in pieces:
+        text, end = piece.decode(), 0
+        while found := _NEXT_VALUE.search(text, end):
+            start = found.start()
+            try:
+                value, stop = _DECODER.raw_decode(text, start)
+            except (ValueError, RecursionError) as error:
+                # A value that spans several lines may go on in the pieces that follow.
+                is_cut = not text[getattr(error, "pos", 0) :].strip()
+                if is_cut and (rest := b"".join(pieces)):
+                    text += rest.decode()
+                    continue
+                raise _invalid(
+                    path, line + text.count("\n", end, start), text, start, error
+                ) from None
+            line += text.count("\n", end, start)
+            yield line, value
+            line, end = line + text.count("\n", start, stop), stop
+        line += text.count("\n", end)
 
-    def records(
-        self, values: Iterator[tuple[int, Any]] | None = None
-    ) -> Iterator[tuple[int, Record]]:
-        """Each row, with the line of the value that holds it."""
-        path, hints = self.path, self.hints
-        for line, value in values or read_values(path, hints.encoding):
-            rows = None
-            if hints.records:
-                rows = records_under(value, hints.records, hints.expected, path)
-            elif self.is_document:
-                rows = records_in(value, hints.expected, path)
-            for record in (value,) if rows is None else rows:
-                if not isinstance(record, dict):
-                    raise NoTableError(
-                        f"{path}, line {line:,}: {quoted(record)} is not a JSON object. Write one "
-                        'object a row, as in {"label": 1, "score": 0.5}.'
-                    )
-                yield line, record
 
-    def locate(self, row: int) -> str:
-        lines = [line for line, _ in islice(self.records(), row + 2)]
-        return f"line {lines[row]:,}" if lines.count(lines[row]) == 1 else f"record {row + 1:,}"
+def _invalid(path: Path, line: int, text: str, start: int, error: Exception) -> InputError:
+    # A line that lacks its end is noticed only on the next.
+    last = max(len(text[: getattr(error, "pos", start)].rstrip()) - 1, start)
+    line += text.count("\n", start, last)
+    shown = text[max(text.rfind("\n", 0, last) + 1, last - 40) : last + 20].partition("\n")[0]
+    cause = getattr(error, "msg", "nested too deeply, or a number is too long")
+    return InputError(
+        f"{path}, line {line:,}: {quoted(shown.strip())} is not valid JSON ({cause}). Correct it; "
+        "if the file was cut off, write it again."
+    )
 
-    def parse_lines(self, fields: Sequence[Field], kinds: Sequence[pa.DataType]) -> pa.Table | None:
-        """Arrow's reading, several times as quick as that of `json`.
 
-        None unless each line is an object whose fields have these types. The schema is given,
-        since to infer the unused fields can take quadratic memory.
-        """
-        if any(field[:depth] in fields for field in fields for depth in range(1, len(field))):
-            return None
-        if not next(read_blocks(self.path, self.hints.encoding)).lstrip().startswith(b"{"):
-            return None
-        tables, rows = [], 0
-        try:
-            schema = pa.schema(_nested(dict(zip(fields, kinds, strict=True))))
-            options = arrow_json.ParseOptions(schema, unexpected_field_behavior="ignore")
-            for piece in filter(None, read_pieces(self.path, self.hints.encoding)):
-                # Arrow 21 crashes where one of its blocks begins with such a line.
-                if piece.startswith(b"null") or holds(piece, "\nnull"):
-                    return None
-                reading = arrow_json.ReadOptions(threads_if(len(piece) > _THREADED_BYTES))
-                tables.append(arrow_json.read_json(pa.BufferReader(piece), reading, options))
-                refuse_too_many_rows(rows := rows + len(tables[-1]), self.path)
-            whole = pa.concat_tables(tables)
-            table = pa.Table.from_arrays(
-                [_column_at(whole, field) for field in fields], list(map(str, range(len(fields))))
+def _records_of(value: Any, hints: Hints, path: Path) -> list[Any]:
+    """The rows that a value holds, under the name that --records gives, if any."""
+    if hints.records:
+        inner = value_at(value, [hints.records]) or value_at(value, hints.records.split("."))
+        if not isinstance(inner, list | dict):
+            raise _no_list(f"--records: {path} has no list {quoted(hints.records)}.", value)
+        value = inner
+    return records_in(value, hints.expected, path)
+
+
+def _no_list(cause: str, document: Any) -> NoTableError:
+    error = NoTableError(cause)
+    if places := lists_of_records(document):
+        error.question = Question("records", f"{cause} Which list holds the rows?", places)
+    return error
+
+
+def _refuse_other_values(
+    records: list[Any], path: Path, unit: str, numbers: Sequence[int], is_table: bool = False
+) -> None:
+    """A file that began as a table is a damaged one. Otherwise it holds something else."""
+    for place, record in enumerate(records):
+        if not isinstance(record, dict):
+            raise (InputError if is_table or place else NoTableError)(
+                f"{path}, {unit} {numbers[place]:,}: {quoted(record)} is not a JSON object. Write "
+                'one object a row, as in {"label": 1, "score": 0.5}.'
             )
-            table.validate(full=True)
-        except (pa.ArrowInvalid, UnicodeError):
-            return None
-        return None if may_be_rounded(table) else table
 
 
-def _no_rows(path: Path) -> NoTableError:
-    return NoTableError(f"{path} is empty of rows. Write it again, or remove it.")
+def _fields(path: Path, hints: Hints, first: list[Record], every: Any) -> dict[Field, set[type]]:
+    """The fields of the `first` records, or of `every` one if an expected column begins later."""
+    seen = json.dumps(first, ensure_ascii=False).casefold() if every else ""
+    keys = {key for name in hints.expected for key in (name, name.rpartition(".")[2])}
+    absent = [key for key in keys if every and f'"{key}":' not in seen]
+    pattern = rf'(?i)"({"|".join(map(re.escape, absent))})"\s*:'
+    # Escapes and accents spell other names than ASCII ones in too many ways for a search.
+    has_later_fields = absent and (
+        not all(map(str.isascii, absent))
+        or any(search(text, pattern) for text in read_pieces(path, hints.encoding))
+    )
+    fields = fields_of(chain(first, every) if has_later_fields else first, hints.expected)
+    if not fields:
+        raise NoTableError(f"{path} is empty of rows. Write it again, or remove it.")
+    return fields
 
 
-def _has_a_score(fields: dict[Field, set[type]], hints: Hints) -> bool:
-    numeric = {fold(".".join(field)) for field, types in fields.items() if types <= {int, float}}
-    return not (numeric & hints.expected) <= {*columns.RUN, *columns.GROUPS}
+def _names(fields: Collection[Field]) -> list[str]:
+    return [tidy(".".join(field).encode(errors="replace").decode()) for field in fields]
+
+
+def _parse_with_arrow(
+    path: Path, encoding: str | None, fields: Sequence[Field], types: dict[Field, pa.DataType]
+) -> pa.Table | None:
+    """Arrow's reading, which is several times as quick as that of `json`.
+
+    Returns None unless each line is an object whose fields have these types. The schema is given,
+    since inferring the unused fields can take quadratic memory.
+    """
+    if any(field[:depth] in types for field in fields for depth in range(1, len(field))):
+        return None
+    tables, rows = [], 0
+    try:
+        schema = pa.schema(_nested(types))
+        options = arrow_json.ParseOptions(schema, unexpected_field_behavior="ignore")
+        for piece in filter(None, read_pieces(path, encoding)):
+            # Arrow can crash where one of its blocks begins with such a line.
+            if piece.startswith(b"null") or search(piece, "\nnull"):
+                return None
+            reading = arrow_json.ReadOptions(use_threads(len(piece) > _THREADED_BYTES))
+            tables.append(arrow_json.read_json(pa.BufferReader(piece), reading, options))
+            refuse_too_many_rows(rows := rows + len(tables[-1]), path)
+        whole = pa.concat_tables(tables)
+        table = table_of_columns([_column_at(whole, field) for field in fields])
+        table.validate(full=True)
+    except (pa.ArrowInvalid, UnicodeError):
+        return None
+    floats = (column for column in table.columns if pa.types.is_floating(column.type))
+    return None if any(may_be_rounded(column.to_numpy()) for column in floats) else table
 
 
 def _arrow_type(types: set[type], is_numeric: bool) -> pa.DataType:
@@ -176,12 +239,11 @@ def _arrow_type(types: set[type], is_numeric: bool) -> pa.DataType:
     return _ARROW_TYPES.get(frozenset(types), pa.string())
 
 
-def _nested(kinds: dict[Field, pa.DataType]) -> list[tuple[str, pa.DataType]]:
-    def kind_of(key: str) -> pa.DataType:
-        inner = {field[1:]: kind for field, kind in kinds.items() if field[0] == key}
-        return inner[()] if () in inner else pa.struct(_nested(inner))
-
-    return [(key, kind_of(key)) for key in dict.fromkeys(field[0] for field in kinds)]
+def _nested(types: dict[Field, pa.DataType]) -> list[tuple[str, pa.DataType]]:
+    by_key: dict[str, dict[Field, pa.DataType]] = {}
+    for field, kind in types.items():
+        by_key.setdefault(field[0], {})[field[1:]] = kind
+    return [(key, inner.get(()) or pa.struct(_nested(inner))) for key, inner in by_key.items()]
 
 
 def _column_at(table: pa.Table, field: Field) -> pa.ChunkedArray:
@@ -189,17 +251,3 @@ def _column_at(table: pa.Table, field: Field) -> pa.ChunkedArray:
     for key in field[1:]:
         column = column.flatten()[column.type.get_field_index(key)]
     return column
-
-
-def _has_later_fields(path: Path, hints: Hints, first: list[Record]) -> bool:
-    """Whether the text has the key of an expected column that the first records lack."""
-    seen = json.dumps(first, ensure_ascii=False).casefold()
-    keys = {key for name in hints.expected for key in (name, name.rpartition(".")[2])}
-    absent = [key for key in keys if f'"{key}":' not in seen]
-    if not all(key.isascii() for key in absent):
-        # Escapes and accents spell these in too many ways for a search.
-        return True
-    pattern = rf'(?i)"({"|".join(map(re.escape, absent))})"\s*:'
-    # A list of objects may be one line.
-    pieces = read_pieces(path, hints.encoding, cut_after=b",")
-    return bool(absent) and any(holds(text, pattern) for text in pieces)

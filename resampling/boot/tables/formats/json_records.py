@@ -1,18 +1,16 @@
-"""From JSON objects to columns. A field inside another has a dotted name, as in `doc.category`."""
+"""JSON objects become columns here. A field inside another has a dotted name, as in `doc.id`."""
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
-from contextlib import suppress
-from itertools import chain
 from pathlib import Path
 from typing import Any
 
-import numpy as np
 import pyarrow as pa
 
-from boot.tables.cells.arrow import from_numpy, from_texts
-from boot.tables.cells.words import fold, listed, quoted
-from boot.tables.formats.source import NoTableError, refuse_too_many_rows
+from boot.tables.cells.keys import refuse_too_many_rows
+from boot.tables.cells.words import caseless, listed
+from boot.tables.formats.source import column_of, table_of_columns
+from boot_config.columns import SAVED_INDEX
 from boot_config.errors import InputError
 
 Record = dict[str, Any]
@@ -46,7 +44,7 @@ def fields_of(
         for field, found in types.items()
         if (field not in parents or found != {type(None)})
         and (len(field) == 1 or (".".join(field),) not in types)
-        and (sizes[field[0]] <= most_keys or fold(".".join(field)) in expected)
+        and (sizes[field[0]] <= most_keys or caseless(".".join(field)) in expected)
     }
 
 
@@ -56,7 +54,7 @@ def table_of(records: Iterable[Record], fields: Sequence[Field], name: object) -
         for cells, field in zip(columns, fields, strict=True):
             cells.append(record.get(field[0]) if len(field) == 1 else value_at(record, field))
     refuse_too_many_rows(max(map(len, columns), default=0), name)
-    return pa.Table.from_arrays(list(map(_as_array, columns)), list(map(str, range(len(fields)))))
+    return table_of_columns(list(map(column_of, columns)))
 
 
 def value_at(value: Any, keys: Iterable[str]) -> Any:
@@ -65,73 +63,44 @@ def value_at(value: Any, keys: Iterable[str]) -> Any:
     return value
 
 
-def _as_array(cells: list[Any]) -> pa.Array:
-    types = set(map(type, cells)) - {type(None)}
-    if types == {float}:
-        return from_numpy(np.array(cells, np.float64))
-    if types == {list}:
-        values = list(chain.from_iterable(filter(None, cells)))
-        with suppress(OverflowError):
-            if set(map(type, values)) <= {int, float, type(None)}:
-                return pa.LargeListArray.from_arrays(
-                    from_numpy(np.cumsum([0, *(len(cell or ()) for cell in cells)])),
-                    from_numpy(np.array(values, np.float64)),
-                    mask=from_numpy(np.array([cell is None for cell in cells])),
-                )
-    # Text keeps every digit of an integer, and lets a column mix 10, 25 and "all".
-    return from_texts(["" if cell is None else str(cell) for cell in cells])
-
-
-def records_in(value: Any, expected: frozenset[str], path: Path) -> list[Any] | None:
-    """The rows of a list, an object of columns, or an object of rows; None for a single row."""
+def records_in(value: Any, expected: frozenset[str], path: Path) -> list[Any]:
+    """The rows of a list, of an object of columns or of an object of rows; else the one object."""
     if not isinstance(value, dict):
         return value if isinstance(value, list) else [value]
-    named = {key: cells for key, cells in value.items() if fold(key) in expected}
+    named = {key: cells for key, cells in value.items() if caseless(key) in expected}
     heads = {name.partition(".")[0] for name in expected if "." in name}
-    is_dotted = bool(heads) and not heads.isdisjoint(map(fold, value))
+    is_dotted = not heads.isdisjoint(map(caseless, value))
     if value and all(isinstance(inner, dict) for inner in value.values()) and not is_dotted:
         first = next(iter(value.values()))
-        known = {key for key in first if fold(key) in expected}
+        known = {key for key in first if caseless(key) in expected}
         if known and all(inner.keys() >= known for inner in value.values()):
             return [{"key": key} | record for key, record in value.items()]
-        # As pandas writes a frame by default.
         if named and all(inner.keys() == first.keys() for inner in value.values()):
-            return [{key: cells[row] for key, cells in value.items()} for row in first]
+            # This is how pandas writes a frame by default.
+            rows = ({key: cells[row] for key, cells in value.items()} for row in first)
+            return [{SAVED_INDEX: key} | row for key, row in zip(first, rows, strict=True)]
     lengths = {key: len(cells) for key, cells in named.items() if _is_column(cells)}
     if len(set(lengths.values())) > 1:
         raise InputError(f"{path}: the lists {listed(lengths)} differ in length. Make them equal.")
-    for rows in lengths.values():
-        columns = {
-            key: cells if isinstance(cells, list) else [cells] * rows
-            for key, cells in value.items()
-            if not isinstance(cells, list) or len(cells) == rows
-        }
-        return [dict(zip(columns, row, strict=True)) for row in zip(*columns.values(), strict=True)]
-    return None
+    if not lengths:
+        return [value]
+    count = max(lengths.values())
+    columns = {
+        key: cells if isinstance(cells, list) else [cells] * count
+        for key, cells in value.items()
+        if not isinstance(cells, list) or len(cells) == count
+    }
+    return [dict(zip(columns, row, strict=True)) for row in zip(*columns.values(), strict=True)]
 
 
-def records_under(document: Any, place: str, expected: frozenset[str], path: Path) -> list[Any]:
-    """The rows that --records names."""
-    value = value_at(document, [place]) or value_at(document, place.split("."))
-    if not isinstance(value, list | dict):
-        raise NoTableError(
-            f"--records: {path} has no list {quoted(place)}. "
-            + (advice_on_lists(document) or "Leave the option out.")
-        )
-    rows = records_in(value, expected, path)
-    return [value] if rows is None else rows
-
-
-def advice_on_lists(document: Any) -> str:
-    """Empty unless the document has a list of objects somewhere."""
+def lists_of_records(document: Any) -> list[str]:
+    """The dotted names of the document's lists of objects, the longest first."""
     fields = fields_of([document], frozenset()) if isinstance(document, dict) else {}
-    lists = {".".join(field): value_at(document, field) for field in fields}
-    places = [name for name, each in lists.items() if isinstance(each, list) and each]
-    places = [name for name in places if not _is_column(lists[name])]
-    if not places:
-        return ""
-    longest = max(places, key=lambda name: len(lists[name]))
-    return f"It has lists of objects under {listed(places)}: name one, as in --records {longest}."
+    values = {".".join(field): value_at(document, field) for field in fields}
+    lists = [name for name, value in values.items() if isinstance(value, list)]
+    return sorted(
+        (name for name in lists if not _is_column(values[name])), key=lambda n: -len(values[n])
+    )
 
 
 def _is_column(cells: Any) -> bool:

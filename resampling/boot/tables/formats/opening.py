@@ -1,13 +1,16 @@
-"""Open each file with its format's reader."""
+"""A study's files are opened here, each with its format's reader, and all are accounted for."""
 
+import hashlib
 import re
-from collections.abc import Callable
-from dataclasses import dataclass, field
+from collections import Counter
+from collections.abc import Callable, Collection, Sequence
+from dataclasses import dataclass, field, replace
 from pathlib import Path
+from typing import Any
 
 import pyarrow as pa
 
-from boot.tables.cells.words import fold, listed, listed_files, quoted
+from boot.tables.cells.words import caseless, listed, listed_files, quoted
 from boot.tables.files.finding import (
     FORMATS,
     PACKED,
@@ -18,19 +21,19 @@ from boot.tables.files.finding import (
     is_result,
     split_suffix,
 )
-from boot.tables.formats.cache import Cache, open_once
+from boot.tables.formats.arrays import open_npy, open_npz
+from boot.tables.formats.arrow_tables import open_feather, open_parquet
 from boot.tables.formats.delimited import open_delimited
-from boot.tables.formats.feather import open_feather
 from boot.tables.formats.inspect_log import open_eval
 from boot.tables.formats.json_files import open_json
 from boot.tables.formats.log_checks import tell_evaluations_apart
-from boot.tables.formats.numpy_files import open_npy, open_npz
-from boot.tables.formats.parquet import open_parquet
-from boot.tables.formats.source import Hints, NoTableError, Source, open_bytes, unreadable
+from boot.tables.formats.source import Hints, NoTableError, Source, open_bytes, table_of_columns
 from boot.tables.formats.workbook import open_workbook
 from boot_config.errors import InputError
+from boot_config.questions import OpenQuestions
 
-__all__ = ["Cache", "Found", "open_file", "open_files"]
+# A cache is at first empty. Its owner drops it when the files may have changed.
+Cache = dict[object, Any]
 
 _READERS: dict[Format, Callable[[Path, Hints], Source]] = {
     "delimited": open_delimited,
@@ -59,7 +62,6 @@ _SIGNATURES = {
     rb'(\xef\xbb\xbf)?[\s\[]*\{\s*"': ".jsonl",
 }
 _ZIPPED = (".zip", ".xlsx", ".xlsm", ".npz", ".eval")
-_NAMED_FILES = 20
 _FORMAT_NAMES = "Parquet, CSV, TSV, Feather, JSON, xlsx or NumPy"
 
 
@@ -67,94 +69,170 @@ _FORMAT_NAMES = "Parquet, CSV, TSV, Feather, JSON, xlsx or NumPy"
 class Found:
     """The tables under some paths."""
 
-    sources: list[Source] = field(default_factory=list)
-    # For each source, how many leading parts of its path the user typed as folders.
-    depths: list[int] = field(default_factory=list)
+    # Each table, and how the paths led to it.
+    tables: dict[Source, Candidate] = field(default_factory=dict)
     notes: list[str] = field(default_factory=list)
-    # Every file that was opened, table or not: those that `find_files` lists.
+    # Every file that was opened, table or not. These are the files that `find_files` lists.
     files: list[Path] = field(default_factory=list)
+
+    def pass_over(self, files: Sequence[object], reason: str) -> None:
+        if files:
+            self.notes.append(f"Passed over {listed(files, 20, str)}: {reason}")
 
 
 def open_files(paths: list[Path], hints: Hints, cache: Cache | None) -> Found:
     found = Found()
     unread: list[Path] = []
-    tables: dict[Source, Candidate] = {}
     faults: dict[Path, NoTableError] = {}
     for candidate in candidates(paths, unread):
-        path, _, named = candidate
+        path = candidate.path
         try:
-            source = (
-                open_file(path, hints)
-                if cache is None
-                else open_once(path, hints, cache, open_file)
-            )
+            source = open_file(path, hints) if cache is None else open_once(path, hints, cache)
         except NoTableError as fault:
-            if named:
-                raise
+            if candidate.is_named:
+                raise _as_question(path, fault) from None
             if not is_result(path):
                 faults[path] = fault
                 found.files.append(path)
             continue
         if not is_result(path, source.columns):
-            tables[source] = candidate
-        elif named:
+            found.tables[source] = candidate
+        elif candidate.is_named:
             raise InputError(f"{path} is a result that boot wrote. Name the score tables instead.")
         elif is_result(path):
             continue
-        found.files += [] if path is STANDARD_INPUT else [path]
+        if path is not STANDARD_INPUT:
+            found.files.append(path)
+    found.pass_over(unread, "name a file to have it read.")
     # Beside tables, a file of one object holds settings. Otherwise it holds the results of a run.
     objects = [
         source
-        for source, (path, _, named) in tables.items()
-        if source.is_one_object and not named and path.suffix.lower() == ".json"
+        for source, candidate in found.tables.items()
+        if source.is_one_object and not candidate.is_named and source.name.lower().endswith(".json")
     ]
-    settings = [tables.pop(source).path for source in objects] if len(objects) < len(tables) else []
-    for files, cause in (
-        (unread, ": name a file to have it read."),
-        (settings, ": one object, not a list of rows."),
-        (list(faults), f": no table. {next(iter(faults.values()), '')}"),
-    ):
-        found.notes += [f"Passed over {listed(files, _NAMED_FILES, str)}{cause}"] if files else []
-    if not tables:
-        raise InputError(
+    if len(objects) < len(found.tables):
+        settings = [found.tables.pop(source).path for source in objects]
+        found.pass_over(settings, "one object, not a list of rows.")
+    found.pass_over(list(faults), f"no table. {next(iter(faults.values()), '')}")
+    if not found.tables:
+        for path, error in faults.items():
+            if error.question:
+                raise _as_question(path, error)
+        remedy = (
             f"No score tables in {listed_files(paths)}. Put {_FORMAT_NAMES} files there, "
             "name another path, or try synthetic data with 'boot example'."
-            + "".join(f" {note}" for note in found.notes)
         )
-    found.sources, found.depths = list(tables), [each.depth for each in tables.values()]
-    tell_evaluations_apart(found.sources, hints)
-    found.notes += _notes_of(found.sources, hints)
+        raise InputError(" ".join([remedy, *found.notes]))
+    tell_evaluations_apart(list(found.tables), hints)
+    found.notes += _notes_of(found.tables, hints)
     return found
+
+
+def leave_out_side_tables(found: Found, scores: set[str], labels: set[str]) -> None:
+    """Leave out the tables in a folder that lack the score or the label, such as summaries.
+
+    `scores` and `labels` are the names that these may have. A file that is named like the score
+    files, or has half of their columns, is one of them with a fault, and is refused later.
+    """
+    counts = Counter(source.columns for source in found.tables)
+    if len(counts) == 1:
+        return
+    names = {header: set(map(caseless, header)) for header in counts}
+    fitness = {
+        header: (bool(scores & names[header]), bool(labels & names[header])) for header in counts
+    }
+    main = max(counts, key=lambda header: (fitness[header], counts[header]))
+    unlike = {
+        header
+        for header in counts
+        if (fitness[header] < fitness[main] or not fitness[main][0])
+        and 2 * len(names[header] & names[main]) < len(names[main])
+    }
+
+    def family(source: Source) -> str:
+        return re.sub(r"\d+", "", split_suffix(Path(source.name).name)[0])
+
+    kept = [source for source in found.tables if source.columns not in unlike]
+    families, roots = set(map(family, kept)), {found.tables[source].root for source in kept}
+    others = [
+        source
+        for source, candidate in found.tables.items()
+        if source.columns in unlike and candidate.root in roots and family(source) not in families
+    ]
+    files = [found.tables.pop(source).path for source in others]
+    found.pass_over(files, "the columns are not those of the score tables.")
+
+
+def refuse_copied_files(sources: Sequence[Source], ignored_column: str) -> None:
+    """Refuse files with the same content, unless another column of their paths tells them apart."""
+    seen: dict[tuple[object, ...], Source] = {}
+    for source in sources:
+        if source.path is None:
+            continue
+        with source.path.open("rb") as file:
+            digest = hashlib.file_digest(file, "sha1").digest()
+        mark = (digest, *(pair for pair in source.constants.items() if pair[0] != ignored_column))
+        if seen.setdefault(mark, source) is not source and len(source.read([0], ())):
+            raise InputError(
+                f"{seen[mark].name} and {source.name} are identical, so every row would count "
+                "twice. Remove one, or add --keep-repeats."
+            )
 
 
 def open_file(path: Path, hints: Hints) -> Source:
     suffix = split_suffix(path.name)[1]
     if suffix not in FORMATS:
-        is_text = not suffix or hints.columns
-        by_content = _suffix_by_content(path)
-        suffix = by_content if by_content in FORMATS else ".txt" if is_text else suffix
+        if (by_content := _suffix_by_content(path)) in FORMATS:
+            suffix = str(by_content)
+        elif not suffix or hints.columns:
+            suffix = ".txt"
     try:
         if suffix not in FORMATS:
             raise InputError(f"{path}: boot does not read {suffix} files. Use {_FORMAT_NAMES}.")
-        source = _READERS[FORMATS[suffix]](path, hints)
-    except MemoryError:
-        raise
+        reader = _READERS[FORMATS[suffix]]
+        source = reader(path, hints)
     except InputError as error:
         raise _misnamed(path, suffix) or error from None
-    except (OSError, pa.ArrowException, UnicodeError) as error:
-        raise _misnamed(path, suffix) or unreadable(path, error) from None
     if path is STANDARD_INPUT:
         source.path = None
+    if source.is_loaded and not hints.keep:
+        source.read = lambda positions, numeric: reader(path, hints).read(positions, numeric)
+        source.read_head = None
     return source
 
 
-def _notes_of(sources: list[Source], hints: Hints) -> list[str]:
+def open_once(path: Path, hints: Hints, cache: Cache) -> Source:
+    """Open a file so that all who share the cache parse each of its columns at most once."""
+    # Other options may know another row as the header, so the cells are kept by the header.
+    if (path, hints) not in cache:
+        source = open_file(path, hints)
+        options = (hints.encoding, hints.columns, hints.records, hints.array_columns)
+        held = cache.setdefault((path, options, source.columns), {})
+
+        def read(positions: Sequence[int], numeric: Collection[int]) -> pa.Table:
+            keys = [(position, position in numeric) for position in positions]
+            if missing := [key for key in dict.fromkeys(keys) if key not in held]:
+                numbers = [position for position, is_number in missing if is_number]
+                table = source.read([position for position, _ in missing], numbers)
+                held.update(zip(missing, table.columns, strict=True))
+            return table_of_columns([held[key] for key in keys])
+
+        cache[path, hints] = replace(source, read=read)
+    shared: Source = cache[path, hints]
+    return replace(shared, constants=dict(shared.constants))
+
+
+def _as_question(path: Path, fault: NoTableError) -> InputError:
+    return OpenQuestions(str(path), [fault.question]) if fault.question else fault
+
+
+def _notes_of(sources: Collection[Source], hints: Hints) -> list[str]:
     """Each note once, with the files or tasks that it is about."""
-    is_chosen = any(fold(name) in hints.expected for source in sources for name in source.metrics)
+    metrics = {caseless(name) for source in sources for name in source.metrics}
     about: dict[str, dict[str, None]] = {}
     for source in sources:
         notes = list(source.notes)
-        if source.metrics and not is_chosen:
+        if source.metrics and metrics.isdisjoint(hints.expected):
             notes.append(f"The score is the logs' first metric, {quoted(source.metrics[0])}")
         for note in notes:
             about.setdefault(note, {})[source.constants.get("task", source.name)] = None

@@ -1,10 +1,10 @@
-"""One table, in a file or in memory, whose header is known and whose rows are not yet read."""
+"""A `Source` is one table, in a file or in memory, whose columns are read when they are needed."""
 
 import io
 import os
 import sys
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from functools import lru_cache
 from pathlib import Path
@@ -13,114 +13,164 @@ from typing import IO, Any
 import pyarrow as pa
 
 from boot.parallel.machine import available_cores
-from boot.tables.cells.words import position_of
+from boot.tables.cells.keys import refuse_too_many_rows
+from boot.tables.cells.words import ColumnNames, tidy
 from boot.tables.files.finding import STANDARD_INPUT
 from boot_config import columns as limits
 from boot_config.errors import InputError
+from boot_config.questions import Question
 
 HEAD_ROWS = 200
 
+# The files of a study mostly share their header.
+_column_names = lru_cache(maxsize=64)(ColumnNames)
+
 
 class NoTableError(InputError):
-    """A file that is sound, but holds something else. In a folder, it is passed over."""
+    """The file is sound, but holds something else. In a folder, it is passed over."""
+
+    # What to ask where the file may still hold a table.
+    question: Question | None = None
 
 
 @dataclass(eq=False, slots=True)
 class Source:
-    # As messages name it.
+    """One table. Its header is known, but its rows may not have been read yet."""
+
+    # The table as messages name it.
     name: str
     columns: tuple[str, ...]
-    # (positions of columns, those of them that should be numbers) -> these columns, in that order.
+    # (Positions of columns, those of them that should be numbers) -> these columns, in that order.
     read: Callable[[Sequence[int], Collection[int]], pa.Table]
     # Row number from 0 -> where an editor shows it, such as "line 7".
     locate: Callable[[int], str] = lambda row: f"row {row + 1:,}"
     path: Path | None = None
-    # Columns that the path gives, with their one value.
+    # The columns that the path gives, each with its one value.
     constants: dict[str, str] = field(default_factory=dict)
     decimal_comma: bool = False
     # What the user should know of how it was read, as clauses that a list of files will follow.
     notes: Sequence[str] = ()
-    # The values of options that the format implies, for those that the user leaves open.
+    # The options that the format implies, as the settings hold them after their checks.
     implied: Mapping[str, Any] = field(default_factory=dict)
     # A quick way to the first rows of some columns, where `read` is slow.
     read_head: Callable[[Sequence[int]], pa.Table] | None = None
-    # Which row holds the names, where that had to be found.
-    header_row: object = None
+    # Whether the whole file had to be parsed to learn its header, and `read` holds its cells.
+    is_loaded: bool = False
+    # Whether its columns were arrays, whose axes --array-columns can name.
+    holds_arrays: bool = False
     # Whether it is one JSON object, as a file of settings is too.
     is_one_object: bool = False
-    # Of an evaluation log: its metrics, first the one that `score` holds, and its items' hashes.
+    # An evaluation log has metrics, first the one that `score` holds, and hashes of its items.
     metrics: Sequence[str] = ()
     item_hashes: Callable[[], Mapping[Any, Any]] | None = None
     # When the evaluation ran.
     date: str = ""
 
     def position(self, column: str) -> int | None:
-        return position_of(column, self.columns, self.name)
+        return _column_names(self.columns).position(column, self.name)
 
     def constant(self, column: str) -> str | None:
-        if column in self.constants:
-            return self.constants[column]
-        position = position_of(column, tuple(self.constants), self.name)
+        if column in self.constants or not self.constants:
+            return self.constants.get(column)
+        position = _column_names(tuple(self.constants)).position(column, self.name)
         return None if position is None else list(self.constants.values())[position]
 
-    def read_all(self) -> pa.Table:
-        return self.read(range(len(self.columns)), ())
+    def has(self, column: str) -> bool:
+        return self.constant(column) is not None or self.position(column) is not None
 
-    def head(self, positions: Sequence[int] | None = None) -> pa.Table:
-        """Up to `HEAD_ROWS` rows of these columns, or of all."""
-        wanted = range(len(self.columns)) if positions is None else positions
-        return (self.read_head(wanted) if self.read_head else self.read(wanted, ()))[:HEAD_ROWS]
-
-    def place(self, row: int) -> str:
-        return f"{self.name}, {self.locate(row)}"
+    def head(self, positions: Sequence[int]) -> pa.Table:
+        """Up to `HEAD_ROWS` rows of these columns."""
+        table = self.read_head(positions) if self.read_head else self.read(positions, ())
+        return table[:HEAD_ROWS]
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True)
 class Hints:
     """What a file's reader may know beforehand."""
 
     encoding: str | None = None
-    # Folded column names that mark a row as the header.
+    # Column names, without case, by which a row is known to be the header.
     expected: frozenset[str] = frozenset(limits.KNOWN)
     # Whether a file that had to be parsed whole, to learn its header, may stay in memory.
     keep: bool = True
-    # --columns and --records.
+    # The values of --columns, --records, --array-columns and --label.
     columns: tuple[str, ...] = ()
     records: str | None = None
+    array_columns: str | None = None
+    label: str | None = None
+
+
+def table_of_columns(columns: Sequence[pa.Array | pa.ChunkedArray]) -> pa.Table:
+    """What `Source.read` returns. Its columns are known by their positions alone."""
+    return pa.Table.from_arrays(list(columns), list(map(str, range(len(columns)))))
+
+
+def loaded_source(name: object, table: pa.Table, **details: Any) -> Source:
+    """The source of a table whose cells are all in memory. `details` are fields of `Source`."""
+    refuse_too_many_rows(len(table), name)
+    names = tuple(map(tidy, table.column_names))
+    return Source(
+        str(name),
+        names,
+        lambda positions, _: table.select(list(positions)),
+        is_loaded=True,
+        **details,
+    )
+
+
+def column_of(cells: Any) -> pa.Array | pa.ChunkedArray:
+    """A list, a 1-D array or a pandas Series as a column of numbers, times, lists or text."""
+    kinds = set(map(type, cells)) if getattr(cells, "dtype", object) == object else set()  # noqa: E721
+    # Arrow takes quadratic memory for dicts with varying keys, and a tuple may be an id.
+    if not kinds & {dict, tuple}:
+        with suppress(pa.ArrowException, OverflowError, TypeError, UnicodeError, IndexError):
+            kind = pa.list_(pa.float64()) if list in kinds else None
+            column = pa.array(cells, kind, from_pandas=True)
+            stored = column.type.value_type if pa.types.is_dictionary(column.type) else column.type
+            if not isinstance(stored, pa.BaseExtensionType | pa.StructType):
+                return column
+    import pandas as pd
+
+    # Text keeps every digit of a large integer, and lets a column mix 10, 25 and "all".
+    texts = [str(cell).encode(errors="backslashreplace") for cell in cells]
+    is_missing = pd.Series(list(cells), dtype=object).isna().to_numpy()
+    return pa.array(texts, pa.large_string(), mask=is_missing)
 
 
 @contextmanager
-def open_bytes(path: Path) -> Iterator[IO[bytes]]:
+def open_bytes(path: Path, for_arrow: bool = False) -> Iterator[IO[bytes]]:
     """Open a file. Whatever goes wrong while a library reads it is laid to the file."""
     try:
         if path is STANDARD_INPUT:
-            yield io.BytesIO(_read_once(sys.stdin))
+            yield (pa.BufferReader if for_arrow else io.BytesIO)(_read_once(sys.stdin))
         else:
-            with open(path, "rb", buffering=0) as file:  # noqa: PTH123  (Path.open is slower)
+            # Arrow gets the name as bytes, since it refuses names that the locale cannot spell.
+            with pa.OSFile(os.fsencode(path)) if for_arrow else io.FileIO(path) as file:
                 yield file
     except (InputError, MemoryError):
         raise
-    except Exception as error:  # each library has errors of its own, with no common base
-        raise unreadable(path, error) from None
+    except PermissionError:
+        raise InputError(
+            f"{path} cannot be read: permission denied. Check who may read it."
+        ) from None
+    except Exception as error:  # Each library has errors of its own, with no common base.
+        raise unreadable(path, str(error) or type(error).__name__) from None
 
 
-@contextmanager
-def open_for_arrow(path: Path) -> Iterator[pa.NativeFile]:
-    try:
-        if path is STANDARD_INPUT:
-            yield pa.BufferReader(_read_once(sys.stdin))
-        else:
-            # As bytes, since Arrow refuses names that the locale cannot spell.
-            with pa.OSFile(os.fsencode(path)) as stream:
-                yield stream
-    except MemoryError:
-        raise
-    except (pa.ArrowException, OSError) as error:
-        raise unreadable(path, error) from None
+def unreadable(path: Path, cause: str) -> InputError:
+    first_line = cause.strip().partition("\n")[0].rstrip(".")
+    return InputError(
+        f"{path} cannot be read ({first_line}). It may be cut off, damaged or of another format "
+        "than its name says. Write it again."
+    )
 
 
-def threads_if(is_large: bool) -> bool:
-    """Arrow's `use_threads`. Arrow counts the host's cores, whatever a container allows."""
+def empty(path: Path) -> InputError:
+    return InputError(f"{path} is empty. Write it again, or remove it.")
+
+
+def use_threads(is_large: bool) -> bool:
+    """Whether Arrow is to use threads. It counts the host's cores, whatever a container allows."""
     if is_large:
         pa.set_cpu_count(min(pa.cpu_count(), available_cores()))
     # With one thread in its pool, the threaded CSV reader can deadlock after a parse error.
@@ -131,6 +181,17 @@ def size_of(path: Path) -> int:
     return len(_read_once(sys.stdin)) if path is STANDARD_INPUT else path.stat().st_size
 
 
+def refuse_too_many_bytes(unpacked: int, path: Path) -> None:
+    """Refuse a compressed file that holds far more than its size suggests."""
+    allowed = max(limits.FREE_UNPACKED_BYTES, limits.MAX_EXPANSION * size_of(path))
+    allowed = min(allowed, limits.MAX_TEXT_BYTES)
+    if unpacked > allowed:
+        raise InputError(
+            f"{path} unpacks to more than {allowed // 10**6:,} MB, the limit for a compressed "
+            "file of its size. If it is a score table, save it as Parquet."
+        )
+
+
 @lru_cache(maxsize=1)
 def _read_once(stream: Any) -> bytes:
     if stream is None or stream.isatty():
@@ -139,38 +200,3 @@ def _read_once(stream: Any) -> bytes:
     while held.tell() <= limits.MAX_TEXT_BYTES and held.write(stream.buffer.read(1 << 20)):
         pass
     return held.getvalue()
-
-
-def empty(path: Path) -> InputError:
-    return InputError(f"{path} is empty. Write it again, or remove it.")
-
-
-def refuse_too_many_rows(rows: int, name: object) -> None:
-    if rows > limits.MAX_ROWS:
-        raise InputError(
-            f"{name} has more than {limits.MAX_ROWS:,} rows, the most that boot reads at once. "
-            "Split the study by group, and analyse each part apart."
-        )
-
-
-def most_unpacked(path: Path) -> int:
-    """How many bytes a compressed file may hold."""
-    allowed = max(limits.FREE_UNPACKED_BYTES, limits.MAX_EXPANSION * size_of(path))
-    return min(allowed, limits.MAX_TEXT_BYTES)
-
-
-def unpacks_too_far(path: Path) -> InputError:
-    return InputError(
-        f"{path} unpacks to more than {most_unpacked(path) // 10**6:,} MB, the limit for a "
-        "compressed file of its size. If it is a score table, save it as Parquet."
-    )
-
-
-def unreadable(path: Path, error: Exception) -> InputError:
-    if isinstance(error, PermissionError):
-        return InputError(f"{path} cannot be read: permission denied. Check who may read it.")
-    cause = str(error).strip().partition("\n")[0].rstrip(".") or type(error).__name__
-    return InputError(
-        f"{path} cannot be read ({cause}). It may be cut off, damaged or of another format than "
-        "its name says. Write it again."
-    )

@@ -1,4 +1,4 @@
-"""The text of a file, unpacked and as UTF-8, a piece at a time."""
+"""The text of a file is unpacked and decoded to UTF-8 here, a piece at a time."""
 
 import codecs
 import os
@@ -7,39 +7,27 @@ from itertools import islice
 from pathlib import Path
 from typing import IO
 
+import pyarrow as pa
+import pyarrow.compute as pc
 import webencodings
 
 from boot.tables.files.finding import PACKED
-from boot.tables.formats.source import most_unpacked, open_bytes, unpacks_too_far
+from boot.tables.formats.source import open_bytes, refuse_too_many_bytes
 from boot_config import columns
 from boot_config.errors import InputError
 
-# Small enough to stay in the processor's cache while it is decoded.
+# A block is small enough to stay in the processor's cache while it is decoded.
 BLOCK_BYTES = 1 << 18
-# Large enough for Arrow to share a piece among threads.
-_BLOCKS_A_PIECE = 64
+# A piece is large enough for Arrow to share it among threads.
+BLOCKS_PER_PIECE = 64
 
 
-def read_head(path: Path, encoding: str | None) -> tuple[bytes, bool]:
-    """The first lines, at least a few however long they are, and whether they are all."""
-    held: list[bytes] = []
-    lines = 0
-    for block in read_blocks(path, encoding):
-        if block and lines > 3:
-            text = b"".join(held)
-            return text[: max(text.rfind(b"\n"), text.rfind(b"\r")) + 1], False
-        if len(held) > 4 * _BLOCKS_A_PIECE and not lines:
-            raise InputError(f"{path} is no table: its first line is longer than 64 MB.")
-        held.append(block)
-        lines += block.count(b"\n") or block.count(b"\r")
-    return b"".join(held), True
-
-
-def read_pieces(path: Path, encoding: str | None, cut_after: bytes = b"\n") -> Iterator[bytes]:
-    """Whole lines, so that a large file is never in memory at once."""
+def read_pieces(path: Path, encoding: str | None, blocks: int | None = None) -> Iterator[bytes]:
+    """Whole lines, some `blocks` at a time, so that a large file is never in memory at once."""
     held: list[bytes] = []
     for block in read_blocks(path, encoding):
-        if len(held) >= _BLOCKS_A_PIECE and (end := block.rfind(cut_after) + 1):
+        is_full = len(held) >= (blocks or BLOCKS_PER_PIECE)
+        if is_full and (end := block.rfind(b"\n") + 1 or block.rfind(b"\r", 0, -1) + 1):
             yield b"".join([*held, block[:end]])
             held, block = [], block[end:]
         held.append(block)
@@ -47,11 +35,11 @@ def read_pieces(path: Path, encoding: str | None, cut_after: bytes = b"\n") -> I
 
 
 def read_blocks(path: Path, encoding: str | None) -> Iterator[bytes]:
-    """Decoded as a byte-order mark says, or else as `encoding`, or else as UTF-8."""
+    """The text, decoded as a byte-order mark says, or else as `encoding`, or else as UTF-8."""
     codec = codecs.lookup(encoding or "utf-8")
     decoder = webencodings.IncrementalDecoder(webencodings.Encoding(codec.name, codec), "strict")
     if codec.name.startswith("utf-32"):
-        # Its mark begins like that of UTF-16, and `webencodings` knows only that.
+        # Its mark begins like that of UTF-16, and `webencodings` knows only that one.
         decoder = codec.incrementaldecoder()
     for done, raw in enumerate(_unpack(path)):
         try:
@@ -65,6 +53,12 @@ def read_blocks(path: Path, encoding: str | None) -> Iterator[bytes]:
         yield text.encode(errors="backslashreplace")
 
 
+def search(text: bytes, pattern: str) -> bool:
+    """Search a long text with Arrow's RE2, which takes linear time, unlike `re`."""
+    texts = pa.array([text], pa.large_binary()).view(pa.large_string())
+    return bool(pc.match_substring_regex(texts, pattern)[0].as_py())
+
+
 def _not_text(place: str, tried: str, *examples: str) -> InputError:
     return InputError(
         f"{place}: this is not {tried.upper()} text. Name the file's encoding, as in --encoding "
@@ -73,7 +67,7 @@ def _not_text(place: str, tried: str, *examples: str) -> InputError:
 
 
 def _unpack(path: Path) -> Iterator[bytes]:
-    """Blocks of bytes, and last an empty one."""
+    """Yield blocks of bytes, and last an empty one."""
     is_packed = path.name.lower().endswith(PACKED)
     with open_bytes(path) as file:
         if file.seek(0, os.SEEK_END) > columns.MAX_TEXT_BYTES:
@@ -84,8 +78,8 @@ def _unpack(path: Path) -> Iterator[bytes]:
         file.seek(0)
         size, stream = 0, _open_packed(path, file) if is_packed else file
         while block := stream.read(BLOCK_BYTES):
-            if is_packed and (size := size + len(block)) > most_unpacked(path):
-                raise unpacks_too_far(path)
+            if is_packed:
+                refuse_too_many_bytes(size := size + len(block), path)
             yield block
     yield b""
 
@@ -98,7 +92,7 @@ def _open_packed(path: Path, file: IO[bytes]) -> IO[bytes]:
     if path.suffix.lower() != ".zip":
         return xopen(file, "rb", threads=0)
     archive = ZipFile(file)
-    # Not folders, nor the hidden files that macOS adds.
+    # Folders do not count, nor do the hidden files that macOS adds.
     names = [name for name in archive.namelist() if name.rpartition("/")[2][:1] not in "."]
     if len(names) != 1:
         raise InputError(f"{path} holds {len(names)} files. Unpack it, and name the folder.")

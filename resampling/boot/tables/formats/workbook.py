@@ -1,81 +1,67 @@
-"""Excel workbooks."""
+"""Excel workbooks are parsed by calamine, and the one sheet that holds scores is chosen here."""
 
 import re
 import warnings
 import zipfile
-from collections.abc import Collection, Sequence
-from dataclasses import dataclass
+from collections.abc import Sequence
 from functools import reduce
 from pathlib import Path
-from typing import IO, Any
+from typing import IO, Any, NamedTuple
 
 import pyarrow as pa
 
-from boot.tables.cells.arrow import from_texts
-from boot.tables.cells.words import fold, listed, position_of, quoted, tidy
-from boot.tables.formats.headers import Header, find_header, is_named_header, refuse_data_as_header
+from boot.tables.cells.words import ColumnNames, caseless, listed, quoted
+from boot.tables.formats.header import (
+    TOP_ROWS,
+    Header,
+    TextRows,
+    find_header,
+    refuse_unfit_header,
+)
 from boot.tables.formats.source import (
-    HEAD_ROWS,
     Hints,
     Source,
     empty,
-    most_unpacked,
+    loaded_source,
     open_bytes,
-    unpacks_too_far,
+    refuse_too_many_bytes,
 )
 from boot_config import columns
 from boot_config.errors import InputError
+from boot_config.questions import OpenQuestions, Question
 
 _LAST_CELL = re.compile(rb'dimension ref="[A-Z]+\d+:([A-Z]{1,3})(\d{1,9})"')
 
 
-@dataclass(frozen=True)
-class _Sheet:
+class _Sheet(NamedTuple):
     name: str
-    # As calamine holds them; as Python objects they take several times the memory.
+    # The cells as calamine holds them. As Python objects they take several times the memory.
     cells: Any
-    # The first rows, as text.
-    top: Sequence[Sequence[str]]
+    top_rows: TextRows
     header: Header
 
     @property
     def names(self) -> set[str]:
-        return set(map(fold, self.top[self.header.row])) - {""}
+        return set(map(caseless, self.header.names)) - {""}
 
 
 def open_workbook(path: Path, hints: Hints) -> Source:
     sheets = _sheets(path, hints)
-    sheet = _score_sheet(path, sheets, hints)
-    name, header, top = sheet.name, sheet.header.row, sheet.top
-    names, start = tuple(map(tidy, top[header])), header + 1
-    if not hints.columns:
-        refuse_data_as_header(top[header:], hints.expected, str(path))
-    elif len(hints.columns) == len(names):
-        names, header, start = hints.columns, 0, int(is_named_header(top[0], hints.columns))
-    else:
-        raise InputError(
-            f"--columns names {listed(hints.columns)}, but the sheet {quoted(name)} of {path} has "
-            f"{len(names)} columns. Name every column, in order."
-        )
-    others = listed(each.name for each in sheets if each is not sheet and not hints.records)
-    notes = ["Passed over the text above the header"] * any(map(any, top[:header]))
-    notes += [f"Read the sheet {quoted(name)}, and passed over {others}"] * bool(others)
-    kept = sheet.cells if hints.keep else None
-
-    def read(positions: Sequence[int], _: Collection[int] = (), end: int | None = None) -> pa.Table:
-        cells = kept or next(each for each in _sheets(path, hints) if each.name == name).cells
-        rows = cells.to_python(skip_empty_area=False, nrows=end)[start:]
-        return pa.table({str(p): from_texts([_spell(row[p]) for row in rows]) for p in positions})
-
-    return Source(
-        str(path),
-        names,
-        read,
-        lambda row: f"sheet {quoted(name)}, row {start + row + 1:,}",
+    name, cells, top_rows, header = _score_sheet(path, sheets, hints)
+    refuse_unfit_header(header, top_rows, hints, str(path))
+    notes = list(header.notes)
+    if len(sheets) > 1 and not hints.records:
+        others = listed(sheet.name for sheet in sheets if sheet.name != name)
+        notes.append(f"Read the sheet {quoted(name)}, and passed over {others}")
+    rows = cells.to_python(skip_empty_area=False)[header.skipped :]
+    places = range(len(header.names))
+    texts = [pa.array([_spell(row[place]) for row in rows], pa.string()) for place in places]
+    return loaded_source(
+        path,
+        pa.Table.from_arrays(texts, list(header.names)),
+        locate=lambda row: f"sheet {quoted(name)}, row {header.skipped + row + 1:,}",
         path=path,
         notes=notes,
-        read_head=lambda positions: read(positions, end=start + HEAD_ROWS),
-        header_row=(name, start),
     )
 
 
@@ -91,19 +77,19 @@ def _sheets(path: Path, hints: Hints) -> list[_Sheet]:
         book = CalamineWorkbook.from_filelike(file)
         for name in book.sheet_names:
             if (cells := book.get_sheet_by_name(name)).height:
-                rows = cells.to_python(skip_empty_area=False, nrows=columns.MAX_TITLE_LINES + 10)
-                top = [list(map(_spell, row)) for row in rows]
-                sheets.append(_Sheet(name, cells, top, find_header(top, hints.expected)))
+                rows = cells.to_python(skip_empty_area=False, nrows=TOP_ROWS)
+                top_rows = [list(map(_spell, row)) for row in rows]
+                sheets.append(_Sheet(name, cells, top_rows, find_header(top_rows, hints)))
     if not sheets:
         raise empty(path)
     return sheets
 
 
 def _score_sheet(path: Path, sheets: Sequence[_Sheet], hints: Hints) -> _Sheet:
-    """The one sheet that holds scores; others may hold notes, or describe the items."""
-    names = [sheet.name for sheet in sheets]
+    """The one sheet that holds scores. Others may hold notes, or describe the items."""
     if hints.records:
-        if (position := position_of(hints.records, tuple(names))) is None:
+        names = [sheet.name for sheet in sheets]
+        if (position := ColumnNames(names).position(hints.records)) is None:
             raise InputError(
                 f"--records: {path} has no sheet {quoted(hints.records)}. It has {listed(names)}."
             )
@@ -112,32 +98,31 @@ def _score_sheet(path: Path, sheets: Sequence[_Sheet], hints: Hints) -> _Sheet:
     known = best.names & hints.expected
     scores = known - {*columns.RUN, *columns.ITEM, *columns.LABEL, *columns.GROUPS}
 
-    def is_rival(sheet: _Sheet) -> bool:
-        if hints.columns or sheet.names == best.names:
-            return True
+    def may_hold_scores(sheet: _Sheet) -> bool:
         shares_a_score = len(sheet.names & known) > 1 and bool(sheet.names & scores)
-        return shares_a_score or sheet.header.known >= max(len(known), 1)
+        is_as_telling = sheet.header.known >= max(len(known), 1)
+        return sheet.names == best.names or shares_a_score or is_as_telling
 
-    if len(rivals := [sheet.name for sheet in sheets if is_rival(sheet)]) > 1:
-        raise InputError(
-            f"{path} has score tables on several sheets: {listed(rivals)}. Put them on one sheet, "
-            f"save each as a file of its own, or read one with --records {quoted(best.name)}."
+    if len(rivals := [sheet.name for sheet in sheets if may_hold_scores(sheet)]) > 1:
+        text = (
+            "There are score tables on several sheets. To read them all, put them on one sheet "
+            "or save each as a file. Which sheet is to be read?"
         )
+        raise OpenQuestions(str(path), [Question("records", text, rivals)])
     return best
 
 
 def _refuse_oversize(path: Path, file: IO[bytes]) -> None:
     with zipfile.ZipFile(file) as archive:
-        if sum(member.file_size for member in archive.infolist()) > most_unpacked(path):
-            raise unpacks_too_far(path)
+        refuse_too_many_bytes(sum(member.file_size for member in archive.infolist()), path)
         for name in archive.namelist():
             with archive.open(name) as member:
                 last = _LAST_CELL.search(member.read(4096))
+            if last is None:
+                continue
             # The whole rectangle is held in memory, however few of its cells are filled.
-            width = (
-                reduce(lambda total, letter: 26 * total + letter - 64, last[1], 0) if last else 0
-            )
-            if last and width * int(last[2]) > columns.MAX_SHEET_CELLS:
+            width = reduce(lambda total, letter: 26 * total + letter - ord("A") + 1, last[1], 0)
+            if width * int(last[2]) > columns.MAX_SHEET_CELLS:
                 raise InputError(
                     f"{path} has a sheet that reaches to cell {(last[1] + last[2]).decode()}, more "
                     f"than {columns.MAX_SHEET_CELLS:,} cells. Clear stray cells, or save it as CSV."

@@ -1,1 +1,1 @@
-"""Which column plays which role, and what to advise where that is unclear."""
+"""These modules give each column its role, or ask the user for it."""

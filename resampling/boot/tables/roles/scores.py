@@ -1,141 +1,185 @@
-"""Find the scores: columns, a column for each class, or the values of a column of models."""
+"""The scores are found here: columns, wildcards, a column for each class, or the only one left."""
 
 import re
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
-from pathlib import Path
+from collections.abc import Sequence
+from fnmatch import fnmatchcase
+from itertools import permutations
 
 import numpy as np
 
-from boot.tables.cells.lists import holds_lists
-from boot.tables.cells.words import LISTED_COLUMNS, fold, listed, quoted
-from boot.tables.files.names import FILE_PATH, name_models
-from boot.tables.roles.headers import Headers
-from boot.tables.roles.kinds import kind_of
+from boot.tables.cells.numbers import numbers_of
+from boot.tables.cells.words import caseless, listed, quoted
+from boot.tables.roles.assignment import CLASS, Assignment
+from boot.tables.roles.headers import NUMERIC
+from boot.tables.vocabulary import kind_of
 from boot_config import columns
 from boot_config.errors import InputError, suggestion
-from boot_config.tables import Needs, TableSettings
-
-_CLASS = "{class}"
-
-
-@dataclass
-class ScoreColumns:
-    # The columns, or patterns of columns, that hold the values. Empty if none was found.
-    names: list[str] = field(default_factory=list)
-    # Each score that the options named -> its spelling in `names`.
-    spelling: dict[str, str] = field(default_factory=dict)
-    # For each pattern, its columns and the class that each names.
-    classes: dict[str, Mapping[str, str]] = field(default_factory=dict)
-    # Those of `names` that hold predicted classes.
-    predicted: tuple[str, ...] = ()
+from boot_config.questions import Answer, Question
+from boot_config.tables import with_commas
 
 
-def named_scores(known: Headers, settings: TableSettings) -> ScoreColumns:
-    """Claim the columns of --score, and those that a comparison names unless these are models."""
-    needs, scores = settings.needs, ScoreColumns()
+def named_scores(roles: Assignment) -> list[str]:
+    """The names in --score, and those in a comparison unless they are models."""
+    settings, needs = roles.settings, roles.needs
     are_columns = not settings.model_column and any(
-        _CLASS in name or known.find(name) for name in needs.scores
+        roles.headers.find(name) or re.search(r"\{class\}|[*?]", name) for name in needs.scores
     )
-    only_needed = are_columns and not (needs.usual_scores or needs.every_score)
-    for name in (*(() if only_needed else settings.score), *(needs.scores if are_columns else ())):
-        if known.find(name):
-            scores.spelling[name] = known.claim("--score", name)
-        elif _CLASS in name:
-            scores.spelling[name], scores.classes[name] = name, _class_columns(known, name)
-        else:
-            raise absent_score(known, name, settings)
-    scores.names = list(dict.fromkeys(scores.spelling.values()))
-    return scores
+    if not are_columns:
+        return list(settings.score)
+    return [*settings.score, *needs.scores] if needs.usual_scores else list(needs.scores)
 
 
-def usual_scores(known: Headers, settings: TableSettings, named: Sequence[str]) -> list[str]:
-    """The columns with default names, unless the options have named all that is needed."""
-    needs = settings.needs
-    if settings.score or (named and not (needs.usual_scores or needs.every_score)):
-        return []
-    choices = [columns.SCORES, (columns.LONE_SCORE,)]
-    for names in reversed(choices) if settings.model_column else choices:
-        found = [
-            name
-            for name in map(known.find, names)
-            # A folder d=5 is a setting of the experiment.
-            if name not in (None, *known.in_paths) and (name in named or name not in known.taken)
-        ]
-        if found:
-            return [known.claim("--score", str(name)) for name in found]
-    return []
+def find_scores(roles: Assignment) -> None:
+    headers, needs = roles.headers, roles.needs
+    named: list[str] = []
+    for name in named_scores(roles):
+        named += (found := _columns_named_by(roles, name))
+        roles.spelling[name] = found[0]
+    if not roles.settings.score and (needs.usual_scores or not named):
+        named = _usual_scores(roles, named) + named
+    if not (named or roles.asks("label")):
+        # Paths that are compared are the models, so two columns in their files are not.
+        may_be_two = needs.compares and not (roles.model or roles.has_several_roots)
+        named = _only_columns_left(roles, 2 if may_be_two else 1)
+    roles.scores = list(dict.fromkeys(named))
+    headers.taken.update(dict.fromkeys(roles.scores, "--score"))
+    if not roles.scores:
+        roles.ask(
+            "score", "Which column holds the scores? Several take commas, or a * for any text."
+        )
+    if roles.label and not roles.has_numeric_label:
+        plain = [name for name in roles.scores if name not in roles.patterns]
+        if needs.predicted_classes:
+            roles.predicted = [name for name in plain if headers.contents(name) != "lists"]
+        elif needs.target == "any":
+            roles.predicted = [name for name in plain if headers.contents(name) == "text"]
+    for role, names in roles.inputs.items():
+        roles.inputs[role] = _one_for_each_score(roles, role, names)
 
 
-def leftover_scores(known: Headers, most: int, needs: Needs) -> list[str]:
-    """The columns that are left besides ids and the like, if they are so few and all fit."""
-
-    def fits(name: str) -> bool:
-        numbers = known.numbers(name)
-        if numbers is None:
-            return needs.predicted_classes
-        # Predicted classes have an AUC too, but nobody means it.
-        return needs.predicted_classes or needs.target != "binary" or len(np.unique(numbers)) > 2
-
-    left = [name for name in known.unused if not kind_of(name)]
-    is_clear = len(left) <= most and all(map(fits, left))
-    return [known.claim("--score", name) for name in left if is_clear]
-
-
-def predicted_scores(known: Headers, scores: ScoreColumns, needs: Needs) -> tuple[str, ...]:
-    plain = [name for name in scores.names if name not in scores.classes]
-    if needs.predicted_classes and needs.target != "real":
-        return tuple(n for n in plain if n not in known.sample or not holds_lists(known.sample[n]))
-    return tuple(name for name in plain if needs.target == "any" and known.numbers(name) is None)
-
-
-def default_model(known: Headers, paths: Sequence[Path], compares: bool) -> str | None:
-    """Where the tables have one score: the column, or the paths, that tell models apart."""
-    column = next(iter(known.free([columns.MODEL])), None)
-    in_paths = {source.constant(columns.MODEL) for source in known.sources}
-    if column and None in in_paths:
-        return known.claim("--model-column", column)
-    if len(known.sources) > 1 and name_models(known.sources, paths, compares and len(in_paths) < 2):
-        known.taken.update({column: "--model-column"} if column else {})
-        return FILE_PATH
-    # Without a comparison, a folder model=x is a group like that of any other key.
-    is_group = not compares and f"{columns.MODEL}=" in fold(known.table)
-    return known.claim("--model-column", column) if column and not is_group else None
-
-
-def absent_score(known: Headers, name: str, settings: TableSettings) -> InputError:
-    remedy = (
-        "Name the scores with --score."
-        if name in settings.score
-        else "Name the two to compare with --pair A:B; add --model-column if a column names the "
-        "model."
-    )
-    return InputError(
-        f"{known.table} has no score column {quoted(name)}.{suggestion(name, known.names)} "
-        f"{numeric_listing(known)} {remedy}"
-    )
-
-
-def numeric_listing(known: Headers) -> str:
-    if numeric := [name for name in known.unused if known.numbers(name) is not None]:
-        return f"The numeric columns are {listed(numeric, LISTED_COLUMNS)}."
-    return f"The columns are {listed(filter(None, known.names), LISTED_COLUMNS)}."
-
-
-def _class_columns(known: Headers, pattern: str) -> dict[str, str]:
-    before, _, after = map(re.escape, pattern.partition(_CLASS))
-    found = {
+def claim_pattern(roles: Assignment, option: str, pattern: str) -> str:
+    """Claim the columns of a pattern such as 'p_{class}', and return the pattern."""
+    headers = roles.headers
+    before, _, after = map(re.escape, pattern.partition(CLASS))
+    found = roles.patterns.get(pattern) or {
         name: match[1]
-        for name in known.unused
+        for name in headers.unused
         if (match := re.fullmatch(f"(?i){before}(.+){after}", name))
-        and known.numbers(name) is not None
+        and headers.contents(name) in NUMERIC
         # `patient_id` fits 'p{class}', and `score` fits '{class}'.
-        and not (kind_of(name) or fold(name) in columns.KNOWN)
+        and not (kind_of(name) or caseless(name) in columns.KNOWN)
     }
     if len(found) < 2:
         raise InputError(
-            f"--score {quoted(pattern)} needs a column of numbers for each class, and "
-            f"{known.table} has {listed(found) or 'none'}. {numeric_listing(known)}"
+            f"{option} {quoted(pattern)} needs a column of numbers for each class, and "
+            f"{headers.table} has {listed(found) or 'none'}. Its columns are "
+            f"{listed(filter(None, headers.names), 30)}."
         )
-    known.taken.update(dict.fromkeys(found, "--score"))
+    headers.taken.update(dict.fromkeys(found, option))
+    roles.patterns[pattern] = found
+    return pattern
+
+
+def check_comparison(roles: Assignment) -> None:
+    """Ask for what a comparison lacks, as far as the columns show it."""
+    needs, scores = roles.needs, roles.scores
+    if roles.model and len(scores) > 1:
+        text = "--model-column takes its values from one column. Which one holds the scores?"
+        roles.ask("score", text, candidates=scores)
+    if roles.model or roles.compares_columns or not needs.compares:
+        return
+    has_model_column = len(scores) <= 1 and roles.headers.of_kind("model")
+    if needs.scores and not has_model_column:
+        raise _absent_score(roles, needs.scores[0])
+    if has_model_column or len(scores) == 1:
+        text = "With one score, the models to compare must be named in a column. Which is it?"
+        by_file = Answer({"name_pattern": "{model}"}, "each file is a model")
+        roles.ask("model_column", text, *([by_file] if roles.headers.sources[1:] else []))
+    elif needs.pair and len(scores) > 2:
+        roles.questions.append(pair_question(scores))
+
+
+def pair_of(first: str, second: str) -> str:
+    """Two names as the value of --pair."""
+    return ":".join(with_commas([name]).replace(":", r"\:") for name in (first, second))
+
+
+def pair_question(names: Sequence[str], are_all_scores: bool = True) -> Question:
+    """Ask which two of several scores or models are compared."""
+    pairs = [pair_of(*two) for two in permutations(names[:4], 2)]
+    text = f"Which two of {listed(names, 30)} are compared? A:B means A − B."
+    every = [Answer({"all_pairs": True}, "each with every other")] if are_all_scores else []
+    return Question("pair", text, pairs, every)
+
+
+def _columns_named_by(roles: Assignment, name: str) -> list[str]:
+    if column := roles.headers.find(name):
+        return [column]
+    if CLASS in name:
+        return [claim_pattern(roles, "--score", name)]
+    # Only * and ? are wildcards. Columns with a role, ids and the like fit '*' too.
+    wildcards = caseless(name).replace("[", "[[]")
+    free = [other for other in roles.headers.unused if not kind_of(other)]
+    found = [other for other in free if fnmatchcase(caseless(other), wildcards)]
+    if not found:
+        raise _absent_score(roles, name)
+    if len(found) > 1 and name in roles.needs.scores:
+        raise InputError(
+            f"{quoted(name)} stands for {listed(found)}, but a side of a comparison is one score. "
+            "Name the two to compare with --pair A:B."
+        )
     return found
+
+
+def _usual_scores(roles: Assignment, named: Sequence[str]) -> list[str]:
+    """The columns `d` and `e`, or else `score`. With a column of models, `score` comes first."""
+    headers = roles.headers
+    choices = [columns.SCORES, (columns.LONE_SCORE,)]
+    # A folder d=5 is a setting of the experiment.
+    hidden = {None, *headers.in_paths, *headers.in_labels, *headers.taken} - set(named)
+    for names in reversed(choices) if roles.model else choices:
+        if found := [str(name) for name in map(headers.find, names) if name not in hidden]:
+            return found
+    return []
+
+
+def _only_columns_left(roles: Assignment, most: int) -> list[str]:
+    """The columns that are left besides ids and times, if they are so few and all of them fit."""
+    headers, needs = roles.headers, roles.needs
+
+    def fits(name: str) -> bool:
+        # Predicted classes have an AUC too, but nobody means it.
+        if needs.target == "binary" and headers.contents(name) == "whole numbers":
+            return needs.predicted_classes or len(np.unique(numbers_of(headers.head(name)))) > 2
+        return needs.predicted_classes or headers.contents(name) in NUMERIC
+
+    left = [name for name in headers.unused if not kind_of(name) and name not in headers.in_labels]
+    left = [name for name in left if headers.contents(name) != "timestamps"]
+    if len(left) > 1:
+        left = [name for name in left if caseless(name) != columns.DOUBTFUL_WEIGHT]
+    return left if len(left) <= most and all(map(fits, left)) else []
+
+
+def _one_for_each_score(roles: Assignment, role: str, names: list[str]) -> list[str]:
+    """Several columns of a further input are in the order of --score, or else of the scores."""
+    if len(names) == 1 or not roles.scores:
+        return names * max(len(roles.scores), 1)
+    given = [roles.headers.find(name) or name for name in roles.settings.score]
+    order = given if set(roles.scores) <= set(given) else roles.scores
+    if len(order) != len(names):
+        raise InputError(
+            f"--{role} names {len(names)} columns, but the scores are {listed(order)}. Name one "
+            "for all, or one for each in the order of --score."
+        )
+    return [names[order.index(score)] for score in roles.scores]
+
+
+def _absent_score(roles: Assignment, name: str) -> InputError:
+    headers = roles.headers
+    remedy = "Name the two to compare with --pair A:B; add --model-column if a column names them."
+    if name in roles.settings.score:
+        remedy = "Name the scores with --score."
+    return InputError(
+        f"{headers.table} has no score column {quoted(name)}.{suggestion(name, headers.names)} "
+        f"The columns are {listed(filter(None, headers.names), 30)}. {remedy}"
+    )

@@ -5,7 +5,8 @@ import pandas as pd
 import pyarrow as pa
 import pytest
 
-from boot.tables.formats.frames import open_frame
+from boot.tables.formats.arrays import open_mapping
+from boot.tables.formats.arrow_tables import open_frame
 from boot.tables.formats.opening import open_file
 from boot.tables.formats.source import HEAD_ROWS, Hints
 from score_tables import assert_refused, contents, frame, only_group, read, save
@@ -32,7 +33,7 @@ def test_arrays_that_are_pickled_or_of_another_length_are_refused(tmp_path):
     np.savez(path := tmp_path / "s.npz", **ARRAYS | {"item": np.array([Trap()] * 8)})
     assert_refused(path, "'item'", "pickled")
     np.savez(path, **ARRAYS | {"e": np.zeros(7)})
-    assert_refused(path, "differ in length", "'e' (7,)")
+    assert_refused(path, "don't fit together", "'e' (7,)")
     np.save(path := tmp_path / "s.npy", np.array([Trap()]))
     assert_refused(path, "pickled")
 
@@ -63,7 +64,7 @@ def test_probabilities_of_classes_are_lists(tmp_path, order):
     np.save(tmp_path / "s.npy", scores)
     for source in (
         *(open_file(tmp_path / name, Hints()) for name in ("s.npz", "s.npy")),
-        open_frame({"score": scores, "label": label}),
+        open_mapping({"score": scores, "label": label}, Hints()),
         open_frame(pd.DataFrame({"score": list(scores)})),
     ):
         assert source.read([0], [0]).column(0).to_pylist() == scores.tolist()
@@ -88,8 +89,8 @@ def test_a_score_may_be_runs_by_items():
 
 
 def test_a_dict_s_other_numbers_are_its_scores():
-    source = open_frame({"y": [0, 1], "new": [0.1, 0.2], "old": [1, 2], "site": ["a", "b"]})
-    assert source.implied == {"score": ("new", "old")}
+    data = {"y": [0, 1], "new": [0.1, 0.2], "old": [1, 2], "site": ["a", "b"], "id": [7, 8]}
+    assert read(data).roles.scores == ("new", "old")
 
 
 @pytest.mark.parametrize(
@@ -100,7 +101,7 @@ def test_a_dict_s_other_numbers_are_its_scores():
         ({"label": [0, 1], "d": [1, 2, 3]}, "'d' (3,)"),
         ({"label": [0, 1], "d": [[1], [1, 2]]}, "no array"),
         ({"label": [0, 1], "d": np.ones((3, 2)), "e": np.ones((4, 2))}, "same number of runs"),
-        ({"label": [0, 1], "d": np.ones((2, 2))}, "as many runs as items"),
+        ({"label": [0, 1], "d": np.ones((2, 2))}, "--array-columns items"),
     ],
 )
 def test_a_dict_that_is_no_table_is_refused(data, part):
@@ -126,4 +127,38 @@ def test_what_pandas_keeps_beside_the_columns(tmp_path, kind):
     getattr(table, f"to_{kind}")(path := tmp_path / f"s.{kind}")
     assert contents(path) == contents(table)
     assert list(only_group(path).run_names) == ["2024-01", "2024-02"]
-    assert open_file(path, Hints()).head().column(-1).to_pylist() == list(table.index)
+    assert read(path).roles.item == "item"
+
+
+def test_fields_of_any_name_in_either_kind_of_file(tmp_path):
+    records = np.rec.fromarrays([*ARRAYS.values(), ARRAYS["d"]], names=[*ARRAYS, "größe測"])
+    with pytest.warns(UserWarning, match="format 3.0"):
+        np.save(tmp_path / "s.npy", records)
+    with pytest.warns(UserWarning, match="format 3.0"):
+        np.savez(tmp_path / "s.npz", data=records)
+    assert contents(tmp_path / "s.npy") == contents(tmp_path / "s.npz") == contents(TABLE)
+
+
+def test_an_npz_file_may_hold_runs_by_items(tmp_path):
+    data = {"label": ARRAYS["label"][:4], "d": ARRAYS["d"].reshape(2, 4)}
+    np.savez(tmp_path / "s.npz", **data)
+    assert contents(tmp_path / "s.npz") == contents(data)
+
+
+def test_a_lazy_frame_of_polars():
+    polars = pytest.importorskip("polars")
+    assert contents(polars.from_arrow(pa.table(TABLE)).lazy()) == contents(TABLE)
+
+
+def test_a_dataset_of_hugging_face_keeps_its_selection_of_rows():
+    datasets = pytest.importorskip("datasets")
+    assert contents(datasets.Dataset.from_pandas(TABLE).select(range(4))) == contents(TABLE[:4])
+
+
+def test_tensors_that_record_gradients():
+    torch = pytest.importorskip("torch")
+    data = {
+        "label": torch.tensor(ARRAYS["label"]),
+        "d": torch.tensor(ARRAYS["d"], requires_grad=True),
+    }
+    assert contents(data) == contents(TABLE[["label", "d"]])

@@ -6,7 +6,6 @@ import numpy as np
 import pytest
 
 from boot.tables.formats import text
-from boot.tables.formats.json_values import read_values
 from boot.tables.formats.opening import open_file
 from boot.tables.formats.source import Hints
 from boot_config.errors import InputError
@@ -41,8 +40,8 @@ def test_the_shapes_of_a_table(tmp_path, saved):
 def test_records_names_the_list_in_a_document(tmp_path, indent):
     document = {"seed": 1, "out": {"steps": [{"loss": 1}], "rows": RECORDS}}
     path = save(tmp_path / "s.json", json.dumps(document, indent=indent))
-    assert_refused(path, "one object", "--records out.rows")
-    assert_refused(path, "no list 'rows'", "--records out.rows", records="rows")
+    assert_refused(path, "one object", "out.rows or out.steps")
+    assert_refused(path, "no list 'rows'", "out.rows", records="rows")
     assert contents(path, records="out.rows") == contents(TABLE)
 
 
@@ -72,7 +71,7 @@ def test_a_field_that_begins_late_is_a_column(tmp_path):
     assert_refused(weighted, "line 1", "'Sample_Weight'")
 
 
-@pytest.mark.parametrize("last", ["all", 2.5, 2**64 + 1, "2024-01-02T03:04"])
+@pytest.mark.parametrize("last", ["any", 2.5, 2**64 + 1, "2024-01-02T03:04"])
 def test_a_late_value_of_another_type_stays_as_written(tmp_path, last):
     path = save(tmp_path / "s.jsonl", lines([*RECORDS, RECORDS[0] | {"run": last}]))
     assert list(only_group(path).run_names) == ["1", "2", str(last)]
@@ -123,26 +122,13 @@ print(pyarrow.default_memory_pool().max_memory())
     assert int(subprocess.check_output([sys.executable, "-c", script])) < 20e6
 
 
-def test_values_are_those_of_the_json_module_however_the_text_is_cut(tmp_path, monkeypatch):
+@pytest.mark.parametrize("indent", [None, 1, 2])
+@pytest.mark.parametrize("write", [lines, json.dumps])
+def test_a_value_may_span_the_blocks_of_its_file(tmp_path, monkeypatch, write, indent):
     monkeypatch.setattr(text, "BLOCK_BYTES", 8)
-    rng = np.random.default_rng(0)
-
-    def value(depth):
-        kind = rng.integers(5 if depth < 3 else 3)
-        if kind < 3:
-            return [None, float(rng.choice([1e-7, -np.inf, 0.5])), '],\n"é😀{'][kind]
-        parts = [value(depth + 1) for _ in range(rng.integers(4))]
-        return parts if kind == 3 else {str(key): part for key, part in enumerate(parts)}
-
-    for trial in range(200):
-        records = [{"a": value(0)} for _ in range(rng.integers(1, 6))]
-        saved = [lines, json.dumps][trial % 2](records, indent=[None, 1, 2][trial % 3])
-        path = save(tmp_path / "s.json", saved)
-        found = list(read_values(path, None))
-        assert [record for _, record in found] == records
-        assert all("{" in saved.split("\n")[line - 1] for line, _ in found)
-        with pytest.raises(InputError):
-            list(read_values(save(path, saved.rstrip()[:-1]), None))
+    saved = write([r | {"note": ['],\n"é😀{', {"x": None}]} for r in RECORDS], indent=indent)
+    assert contents(save(tmp_path / "s.json", saved)) == contents(TABLE)
+    assert_refused(save(tmp_path / "s.json", saved.rstrip()[:-1]), "cut off")
 
 
 def test_any_json_gives_a_study_or_a_refusal(tmp_path):

@@ -27,7 +27,7 @@ def logs(tmp_path):
 
 def means(data, **options):
     study = read(data, **options)
-    assert study.metric == "mean"
+    assert study.implied == {"metric": "mean"}
     return {
         (*group.key.values(), model): np.nanmean(scores)
         for group in study.groups

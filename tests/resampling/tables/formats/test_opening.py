@@ -50,7 +50,7 @@ def test_the_files_that_are_opened_are_those_that_are_found(tmp_path):
     save(tmp_path / "classes.json", "[1, 2]")
     found = open_files([tmp_path], Hints(), None)
     assert found.files == find_files(tmp_path)
-    assert [source.path for source in found.sources] == [table]
+    assert [source.path for source in found.tables] == [table]
     assert tmp_path / "summary.json" not in found.files
 
 
@@ -63,7 +63,7 @@ def test_a_second_sheet_of_scores_is_refused_and_other_sheets_are_named(tmp_path
 
     table = frame().round(6)
     path = book(first=table[:4], second=table[4:].assign(question="why?"))
-    assert_refused(path, "'first', 'second'", "--records")
+    assert_refused(path, "first or second", "--records")
     assert contents(path, records="first") == contents(table[:4])
     assert_refused(path, "no sheet 'third'", records="third")
     path = book(scores=table, items=table[["item", "label"]][:4])
@@ -76,7 +76,7 @@ def test_a_cache_holds_only_the_columns_that_were_asked_for(tmp_path):
     path = save(tmp_path / "s.parquet", table.assign(embedding=[[0.5] * 10] * 8))
 
     def column(position):
-        (source,) = open_files([path], Hints(), cache).sources
+        (source,) = open_files([path], Hints(), cache).tables
         return source.read([position], [position]).column(0).to_pylist()
 
     assert column(3) == table.d.tolist()

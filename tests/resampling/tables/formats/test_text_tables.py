@@ -14,8 +14,17 @@ from boot import InputError
 from boot.tables.formats import text
 from boot.tables.formats.opening import open_file
 from boot.tables.formats.source import Hints
-from boot.tables.read import read_table
-from score_tables import CLEAN, HEADER, assert_refused, contents, frame, only_group, read, save
+from score_tables import (
+    CLEAN,
+    HEADER,
+    assert_refused,
+    cells_of,
+    contents,
+    frame,
+    only_group,
+    read,
+    save,
+)
 
 ROWS = CLEAN.removeprefix(HEADER)
 NAMES = HEADER.strip()
@@ -29,7 +38,7 @@ def clean(tmp_path):
 @pytest.fixture
 def tiny_pieces(monkeypatch):
     monkeypatch.setattr(text, "BLOCK_BYTES", 16)
-    monkeypatch.setattr(text, "_BLOCKS_A_PIECE", 20)
+    monkeypatch.setattr(text, "BLOCKS_PER_PIECE", 20)
 
 
 def as_r_writes(separator, quote='"'):
@@ -65,13 +74,13 @@ def test_a_cell_too_many_is_no_row_name(tmp_path):
 
 def test_spaces_in_titles_and_padding_separate_nothing(tmp_path):
     path = save(tmp_path / "s.csv", "My results\nfirst, second\n1, 0.5\n2, 0.25\n")
-    assert read_table(path).to_pydict() == {"first": [1, 2], "second": [0.5, 0.25]}
+    assert cells_of(path) == {"first": ["1", "2"], "second": ["0.5", "0.25"]}
     path = save(tmp_path / "s.csv", "first second\n1 0.5\n2 0.25\n")
-    assert read_table(path).to_pydict() == {"first": [1, 2], "second": [0.5, 0.25]}
+    assert cells_of(path) == {"first": ["1", "2"], "second": ["0.5", "0.25"]}
 
 
 def test_a_name_with_a_space_is_one_column(tmp_path):
-    assert read_table(save(tmp_path / "s.csv", "my score\n0.5\n2\n")).column_names == ["my score"]
+    assert list(cells_of(save(tmp_path / "s.csv", "my score\n0.5\n2\n"))) == ["my score"]
 
 
 @pytest.mark.parametrize("separator", ",;\t |")
@@ -187,7 +196,7 @@ def test_what_the_csv_module_writes_is_read_back_however_it_is_cut(tmp_path, tin
     csv.writer(written, **options).writerows([["run", "item", "label"], *rows])
     path = save(tmp_path / "s.csv", written.getvalue().encode(["utf-8", "utf-16"][seed % 5 == 0]))
     source = open_file(path, Hints())
-    for table in (source.read_all(), source.head()):
+    for table in (source.read(range(3), ()), source.head(range(3))):
         assert [list(row.values()) for row in table.to_pylist()] == rows
 
 
@@ -216,7 +225,7 @@ def test_any_text_gives_a_table_or_a_refusal(tmp_path, tiny_pieces):
         path = save(tmp_path / "s.csv", "".join(rng.choice(parts, rng.integers(1, 25))))
         try:
             source = open_file(path, Hints(columns=("a", "b")[: trial % 3]))
-            rows = len(source.read_all())
+            rows = len(source.read(range(len(source.columns)), ()))
         except InputError:
             continue
         tables += 1

@@ -1,0 +1,93 @@
+"""Questions that only the user can answer, and the error that asks them all at once.
+
+Any part of the program may raise `OpenQuestions`. A terminal asks the questions in turn; a script,
+a plan and Python get them as the message of an `InputError`.
+"""
+
+import shlex
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from boot_config.errors import InputError
+from boot_config.options import flag
+
+# A message lists this many candidates, and counts the rest.
+MOST_CANDIDATES_SHOWN = 24
+_COUNTS = ("one answer", "two answers", "three answers", "four answers", "five answers")
+
+
+@dataclass(frozen=True)
+class Answer:
+    """Options that settle a question, and what they would mean."""
+
+    # Settings field -> its value as typed on a command line. A switch has the value True.
+    options: Mapping[str, str | bool]
+    meaning: str = ""
+
+    @property
+    def words(self) -> list[str]:
+        """The options as the words of a command line."""
+        words = []
+        for name, value in self.options.items():
+            words.append(flag(name))
+            if isinstance(value, str):
+                words.append(value)
+        return words
+
+    def __str__(self) -> str:
+        options = shlex.join(self.words)
+        return f"{options}: {self.meaning}" if self.meaning else options
+
+
+@dataclass(frozen=True)
+class Question:
+    """One thing that the options and the data leave open."""
+
+    # The settings field that usually answers it, such as "label".
+    option: str
+    # Full sentences that end in the question. They name options as flags.
+    text: str
+    # Values of `option` that fit the data. The user may give another.
+    candidates: Sequence[str] = ()
+    # Answers that need an explanation, or that use other options.
+    alternatives: Sequence[Answer] = ()
+
+    @property
+    def answers(self) -> list[Answer]:
+        """All the answers that are offered."""
+        return [*(Answer({self.option: value}) for value in self.candidates), *self.alternatives]
+
+    def __str__(self) -> str:
+        # After two spaces, `respell` does not take the next word for the option's value.
+        lines = [f"  {flag(self.option)}  {self.text}"]
+        if self.candidates:
+            lines.append(f"      {_either(self.candidates)}")
+        lines += [f"      {answer}" for answer in self.alternatives]
+        return "\n".join(lines)
+
+
+class OpenQuestions(InputError):  # noqa: N818
+    """The analysis cannot go on until these questions are answered.
+
+    `subject` names the data, and `background` is shown once above the questions.
+    """
+
+    def __init__(self, subject: str, questions: Sequence[Question], background: str = "") -> None:
+        self.subject, self.questions, self.background = subject, tuple(questions), background
+        count = len(questions)
+        answers = _COUNTS[count - 1] if count <= len(_COUNTS) else f"{count} answers"
+        parts = [f"{subject} needs {answers}.", background, "\n".join(map(str, questions))]
+        super().__init__("\n\n".join(filter(None, parts)))
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        # `args` is kept too, because Python's functions respell the message in place.
+        return type(self), (self.subject, self.questions, self.background), {"args": self.args}
+
+
+def _either(candidates: Sequence[str]) -> str:
+    """As in ``'Real price', DNN or LEAR``, quoted so that each can be pasted."""
+    shown = [shlex.quote(value) for value in candidates[:MOST_CANDIDATES_SHOWN]]
+    if len(candidates) > len(shown):
+        shown.append(f"one of {len(candidates) - len(shown):,} more")
+    return shown[0] if len(shown) == 1 else f"{', '.join(shown[:-1])} or {shown[-1]}"

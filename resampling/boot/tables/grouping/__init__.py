@@ -1,1 +1,0 @@
-"""From the rows of many tables to checked, sorted groups."""

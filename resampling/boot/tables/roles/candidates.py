@@ -1,0 +1,200 @@
+"""Open questions get their candidates here, from what the columns hold.
+
+The questions that the answers are likely to raise are added, so that one more try is enough.
+"""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from itertools import combinations
+
+from boot.tables.cells.labels import is_known_pair
+from boot.tables.cells.words import listed, quoted
+from boot.tables.needs import INPUT_ROLES, is_metric_open, suitable_metrics, undirected_metrics
+from boot.tables.roles.assignment import CLASS, FILE_PATH, Assignment
+from boot.tables.roles.description import Description, describe_columns
+from boot.tables.roles.headers import NUMERIC
+from boot.tables.roles.scores import pair_of, pair_question
+from boot.tables.rows.missing import MISSING_ANSWERS
+from boot.tables.rows.rows import Rows
+from boot.tables.vocabulary import kind_of, sounds_like
+from boot_config.questions import Answer, OpenQuestions, Question
+from boot_config.tables import with_commas
+
+# A description of the columns helps to answer these questions.
+_ABOUT_COLUMNS = ("label", "score", "metric", "item", "model_column", *INPUT_ROLES)
+
+
+def open_questions(rows: Rows, roles: Assignment) -> OpenQuestions:
+    """The error that asks all the open questions."""
+    subject, files = roles.headers.table, len(roles.headers.sources)
+    if files > 1:
+        subject = f"The study in {files:,} files, such as {subject},"
+    questions = list({question.text: question for question in roles.questions}.values())
+    if not roles.asks(*_ABOUT_COLUMNS):
+        return OpenQuestions(subject, questions)
+    columns, table = describe_columns(rows, roles)
+    candidates = _Candidates(columns, roles)
+    questions = [candidates.complete(question) for question in (*questions, *candidates.foreseen())]
+    # The metric decides which of the other questions remain, so it is asked first.
+    questions.sort(key=lambda question: question.option != "metric")
+    return OpenQuestions(subject, questions, table)
+
+
+class _Candidates:
+    """The columns and the metrics that would fit the open roles."""
+
+    def __init__(self, columns: Sequence[Description], roles: Assignment) -> None:
+        self.roles, headers, unused = roles, roles.headers, set(roles.unused)
+        self.free = [column for column in columns if column.name in unused]
+        self.is_metric_open = is_metric_open(roles.settings) or roles.asks("metric")
+        plain = [column for column in self.free if not headers.kind(column.name)]
+        self.labels = [column for column in columns if column.name == roles.label]
+        if roles.asks("label"):
+            takes_any = self.is_metric_open or roles.needs.target == "any"
+            self.labels = [
+                c for c in plain if (takes_any and _targets(c)) or roles.needs.target in _targets(c)
+            ]
+            self.labels = [
+                c for c in self.labels if not headers.labels or c.name in headers.in_labels
+            ]
+            self.labels.sort(key=lambda c: (not _sounds_like_a_label(c), c.distinct != 2))
+        self.scores = [column for column in columns if column.name in roles.scores]
+        if not roles.scores:
+            takes_classes = roles.needs.predicted_classes or self.is_metric_open
+            self.scores = [
+                c for c in plain if c.contents in NUMERIC or (takes_classes and self._predicts(c))
+            ]
+            self.scores.sort(
+                key=lambda c: (not sounds_like("score", c.name), c.contents != "numbers")
+            )
+
+    def foreseen(self) -> list[Question]:
+        """The questions that would come next, for some of the candidates."""
+        roles, settings, questions = self.roles, self.roles.settings, []
+        may_rank = any(
+            column.distinct != 2 and column.contents in NUMERIC for column in self.scores
+        )
+        is_in_doubt = roles.asks("label") or not (roles.scores or may_rank)
+        if self.is_metric_open and is_in_doubt and not roles.asks("metric"):
+            questions.append(Question("metric", "What is measured, if not the AUC?"))
+        undirected = sorted(undirected_metrics().intersection(self._metrics()))
+        asks_metric = questions or roles.asks("metric")
+        if asks_metric and undirected and roles.needs.direction_for and not roles.asks("better"):
+            text = f"If the metric is {' or '.join(undirected)}, which is better?"
+            questions.append(Question("better", text, ("higher", "lower")))
+        for label in self.labels[:1] if roles.asks("label") and not settings.positive else []:
+            if len(label.classes) == 2 and not is_known_pair(label.classes):
+                text = f"If the label is {quoted(label.name)}, which of its values is positive?"
+                questions.append(Question("positive", text, label.values))
+        with_gaps = [column.name for column in self.scores if column.has_gaps]
+        if with_gaps and not (roles.scores or settings.drop_missing or settings.fill_missing):
+            text = (
+                f"If the scores are among {listed(with_gaps)}, what do their empty cells count as?"
+            )
+            questions.append(Question("fill_missing", text, (), MISSING_ANSWERS))
+        return questions
+
+    def complete(self, question: Question) -> Question:
+        """The question with its candidates, unless it has some."""
+        roles, option, text = self.roles, question.option, question.text
+        names, answers = list(question.candidates), list(question.alternatives)
+        if names:
+            return question
+        if option == "label":
+            names = [column.name for column in self.labels]
+            if not roles.headers.labels:
+                text += " If it is in another file, name that with --labels."
+            if not roles.headers.labels and roles.model == FILE_PATH:
+                answers.append(Answer({"name_pattern": "{label}"}, "each file holds one class"))
+        elif option == "score":
+            names = [column.name for column in self.scores]
+            if roles.needs.pair and names[1:] and not (roles.model or roles.asks("model_column")):
+                return pair_question(names, are_all_scores=False)
+            if roles.needs.pair and roles.model == FILE_PATH and not roles.has_several_roots:
+                meaning = "two columns are compared, and the files are not the models"
+                answers += [
+                    Answer({"pair": pair_of(*two)}, meaning) for two in combinations(names[:3], 2)
+                ]
+            names = [*(with_commas([name]) for name in names), *self._class_patterns()]
+        elif option == "metric":
+            without_label = suitable_metrics({"none"}, {"numbers"}, ())
+            names = [name for name in self._metrics() if name not in without_label]
+            if not (roles.settings.label or roles.headers.labels):
+                meaning = "the numbers are results already, and there is no label"
+                answers += [Answer({"metric": n}, meaning) for n in without_label if "@" not in n]
+            for pattern in self._class_patterns() if roles.scores else []:
+                answers.append(Answer({"score": pattern}, "there is a score for each class"))
+        elif option == "model_column":
+            found = [c for c in self.free if c.distinct > 1 and (c.contents == "text" or c.values)]
+            found.sort(key=lambda column: (kind_of(column.name) != "model", column.distinct))
+            names = [column.name for column in found]
+        elif option in INPUT_ROLES:
+            names = [column.name for column in self.free if option == _input_role(column)]
+        return replace(question, text=text, candidates=names, alternatives=answers)
+
+    def _metrics(self) -> list[str]:
+        """The metrics whose declarations suit some label and some score."""
+        labels = list(filter(_sounds_like_a_label, self.labels)) or self.labels
+        targets = {"none", *(target for column in labels for target in _targets(column))}
+        reads = set()
+        for column in self.scores:
+            if column.contents in NUMERIC:
+                reads |= {"scores", "numbers"}
+            if column.holds_probabilities:
+                reads.add("probabilities")
+            if self._predicts(column):
+                reads.add("decisions")
+        has_lists = any(column.contents == "lists" for column in self.scores)
+        if has_lists or self.roles.patterns or self._class_patterns():
+            targets.add("binary")
+            reads |= {"scores", "probabilities", "decisions"}
+        inputs = {*self.roles.inputs, *filter(None, map(_input_role, self.free))}
+        return suitable_metrics(targets, reads, inputs)
+
+    def _predicts(self, column: Description) -> bool:
+        """Whether a column may hold the predicted classes of some label."""
+        for label in self.labels:
+            if label is not column and "class" in _targets(label):
+                if label.values and column.values and label.classes & column.classes:
+                    return True
+                if label.contents == column.contents and not (label.values or column.values):
+                    return True
+        return False
+
+    def _class_patterns(self) -> list[str]:
+        """Patterns such as 'p_{class}' that have a column for each class of some label."""
+        numeric = [c.name for c in (*self.free, *self.scores) if c.contents == "numbers"]
+        patterns = [
+            pattern
+            for label in self.labels[:3]
+            for pattern in (
+                CLASS.join(name.rsplit(value, 1)) for name in numeric for value in label.values[:1]
+            )
+            if CLASS in pattern and {pattern.replace(CLASS, v) for v in label.values} <= {*numeric}
+        ]
+        return list(dict.fromkeys(patterns))
+
+
+def _sounds_like_a_label(column: Description) -> bool:
+    return sounds_like("label", column.name) and not sounds_like("score", column.name)
+
+
+def _targets(column: Description) -> set[str]:
+    """The kinds of label that a column could be."""
+    if len(column.classes) == 2:
+        return {"binary", "class"}
+    if column.distinct < 2 or column.contents not in ("whole numbers", "numbers", "text"):
+        return set()
+    may_be_classes = column.values or sounds_like("label", column.name)
+    if column.contents == "text":
+        return {"class"} if may_be_classes else set()
+    is_whole = column.contents == "whole numbers"
+    return {"real", "class", "ordered"} if is_whole and may_be_classes else {"real"}
+
+
+def _input_role(column: Description) -> str | None:
+    """The further input of a metric that a column could be."""
+    if len(column.classes) == 2:
+        return "event"
+    is_number = column.contents in ("whole numbers", "numbers")
+    return "denominator" if is_number and not kind_of(column.name) else None

@@ -1,0 +1,249 @@
+"""Rows are not pooled unasked where a column's name or a repeated key says that they differ.
+
+Whether columns with other names make rows dependent is tested by the statistics.
+"""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from boot.tables.cells.numbers import is_text, matches
+from boot.tables.cells.words import listed, natural_key, quoted
+from boot.tables.roles.assignment import FILE_NAME, FILE_PATH, Assignment
+from boot.tables.roles.headers import DISCRETE
+from boot.tables.rows.rows import Rows
+from boot.tables.vocabulary import kind_of
+from boot_config import columns
+from boot_config.questions import Answer, Question
+from boot_config.sampling import SamplingSettings
+from boot_config.tables import with_commas
+
+# An id with fewer values than this, each in many rows, is a site or a grade.
+_FEWEST_IDS = 10
+# Rows with a repeated id that narrow an interval by about as little.
+_HARMLESS_SHARE = 0.01
+_MOST_CANDIDATES = 30
+_SPLIT = r"(?i)(^|[^a-z])(train(ing)?|val(id(ation)?)?|dev|test|holdout)([^a-z]|$)"
+
+# What a kind of column holds, and the options that may give it a role, the likeliest first.
+_KINDS: dict[str | None, tuple[str, tuple[str, ...]]] = {
+    "model": ("names models", ("model_column", "by", "where", "repeats_over")),
+    "task": ("names tasks or settings", ("by", "macro", "item", "where", "repeats_over")),
+    "split": ("names splits", ("where", "by", "repeats_over")),
+    "fold": ("names folds", ("run", "by", "repeats_over")),
+    "run": ("names runs", ("run", "by", "repeats_over")),
+    "epoch": ("names epochs or steps", ("where", "by", "repeats_over")),
+    "iteration": ("names steps or runs", ("where", "by", "run", "repeats_over")),
+    "file": (
+        "is what else the files' names differ in",
+        ("by", "macro", "model_column", "run", "repeats_over"),
+    ),
+    None: ("tells them apart", ("by", "model_column", "run", "repeats_over")),
+}
+_MEANINGS = {
+    "by": "report each apart",
+    "macro": "take the plain mean over them",
+    "item": "they are a sample of items",
+    "model_column": "they are models to compare",
+    "run": "the model was trained or read anew for each",
+    "where": "keep only this one",
+    "repeats_over": "pool them, as parts of one sample",
+}
+
+
+def watched_columns(roles: Assignment) -> list[str]:
+    """The unused columns whose names or first cells make their other cells matter."""
+    headers = roles.headers
+    if roles.item:
+        # An evaluation log's header has said all there is to say about its rows.
+        names = [] if headers.sources[0].implied.get("item") else headers.of_kind("model", "split")
+        names += headers.of_kind("fold")
+    else:
+        names = headers.of_kind("id", "model", "task", "split", "fold", "run", "epoch", "iteration")
+        names += [] if roles.settings.no_time else headers.holding("timestamps")
+    filtered = {column for column, keeps in roles.where if keeps}
+    return [name for name in names if name not in filtered and headers.contents(name) != "lists"]
+
+
+def lacks_item(rows: Rows, roles: Assignment, further_runs: Sequence[str] = ()) -> bool:
+    """Whether rows have to be matched between runs or models, and nothing says how."""
+    if not roles.is_item_open:
+        return False
+    run = [*roles.run, *further_runs]
+    if run and rows.count(roles.apart) < rows.count([*roles.apart, *run]) < len(rows):
+        return True
+    # Values without a label, a run or an item are runs of their own.
+    are_runs = not roles.run and roles.needs.target == "none"
+    return _compares_unmatched_rows(rows, roles) and not are_runs
+
+
+def ask_about_unused_columns(rows: Rows, roles: Assignment) -> None:
+    """Ask about each unused column that would hide models, tasks, runs or items."""
+    kinds = {name: _hidden_kind(rows, roles, name) for name in watched_columns(roles)}
+    found = {name: kind for name, kind in kinds.items() if kind}
+    runs = [name for name, kind in found.items() if kind in ("run", "fold")]
+    epochs = [name for name, kind in found.items() if kind in ("epoch", "iteration")]
+    for name, kind in found.items():
+        # One answer covers all the columns of runs, or of epochs and their steps.
+        is_covered = name in (*runs[1:], *epochs[1:]) or (
+            kind == "model" and roles.asks("model_column")
+        )
+        if kind != "id" and not is_covered:
+            roles.questions.append(_column_question(rows, roles, name, kind, runs))
+    for name in sorted(
+        {roles.file, FILE_PATH} & roles.from_names - {roles.model, *roles.headers.taken}
+    ):
+        if rows.varies(name, [*roles.apart, *roles.stored_run, *roles.repeats]):
+            roles.questions.append(_column_question(rows, roles, name, "file"))
+            found[name] = "file"
+            break
+    if roles.is_item_open:
+        _ask_for_item(rows, roles, found, runs)
+
+
+def ask_about_repeated_key(rows: Rows, roles: Assignment, key: Sequence[str], row: int) -> None:
+    """Ask what tells apart the rows that share a key, as `row` and the one before it do."""
+    text = (
+        f"Two rows have the same key, {rows.key_at(row, key)}: {rows.place(row - 1)} and "
+        f"{rows.place(row)}."
+    )
+    samples = Answer({"keep_repeats": True}, "they are independent samples of one model")
+    if roles.model and roles.needs.compares:
+        samples = Answer({"keep_repeats": True, "unpaired": "rows"}, samples.meaning)
+    names = roles.headers.holding(*DISCRETE)[:_MOST_CANDIDATES]
+    rows.fetch(names)
+    names.sort(key=lambda name: (kind_of(name) is None, rows.ids(name).count))
+    telling: list[str] = []
+    for name in names:
+        # A saved index tells any two rows apart, even copies.
+        if kind_of(name) != "index" and rows.varies(name, [*key, *telling]):
+            telling.append(name)
+    if not telling:
+        text += (
+            " No column of ids or settings tells them apart. If a row or a file is present twice, "
+            "remove one. Are they both to count?"
+        )
+        roles.ask("keep_repeats", text, samples)
+        return
+    runs = [name for name in telling if kind_of(name) in ("run", "fold")]
+    asked = [name for name in telling[:3] if name not in runs[1:]]
+    first, *others = (_column_question(rows, roles, name, kind_of(name), runs) for name in asked)
+    roles.ask(first.option, f"{text} {first.text}", *first.alternatives, samples)
+    roles.questions += others
+
+
+def _column_question(
+    rows: Rows, roles: Assignment, column: str, kind: str | None, runs: Sequence[str] = ()
+) -> Question:
+    """Ask for the role of an unused column. `runs` would become the run together with it."""
+    holds, options = _KINDS.get(kind, _KINDS[None])
+    ids = rows.ids(column)
+    values = sorted(map(str, ids.values[:5000].to_pylist()), key=natural_key)
+    name = roles.file if kind == "file" else column
+    run = ["run" if part == FILE_NAME else part for part in roles.run if kind != "file"]
+    is_possible = {
+        "model_column": len(roles.scores) <= 1 and not roles.model,
+        "macro": isinstance(roles.settings, SamplingSettings) and not roles.macro,
+        "item": roles.is_item_open,
+    }
+    answers = []
+    for option in options:
+        choices = [with_commas([name])]
+        if option == "where":
+            # The last epoch is the usual one to report.
+            some = values[-1:] if kind in ("epoch", "iteration") else values[:3]
+            choices = [f"{name}={with_commas([value])}" for value in some if value]
+        elif option == "run":
+            choices = [with_commas([*(runs if column in runs else [name]), *run])]
+        elif option in ("model_column", "macro"):
+            choices = [name]
+        if is_possible.get(option, True):
+            answers += [Answer({option: choice}, _MEANINGS[option]) for choice in choices]
+    text = f"The unused column {quoted(name)} {holds} ({listed(values, 4)}). What is its role?"
+    return Question(next(iter(answers[0].options)), text, (), answers)
+
+
+def _hidden_kind(rows: Rows, roles: Assignment, column: str) -> str | None:
+    """What an unused column would hide if it stayed unused, if anything."""
+    kind, apart = roles.headers.kind(column), roles.apart
+    is_open = roles.is_item_open
+    if kind is None or (kind in ("id", "fold", "run") and not is_open):
+        return None
+    if kind == "id":
+        return kind if not roles.clusters and _repeats_like_an_id(rows, apart, column) else None
+    values = rows.count([*apart, column])
+    if values == rows.count(apart):
+        return None
+    has_names = is_text(rows.ids(column).values)
+    if kind == "split" and has_names and matches(rows.ids(column).values, _SPLIT).any():
+        return kind
+    runs = rows.count([*apart, *roles.run])
+    if roles.item or runs == len(rows):
+        # The keys tell the rows apart, but the runs may be those of several models.
+        divides_runs = values < runs == rows.count([*apart, *roles.run, column])
+        return kind if kind == "model" and (divides_runs or roles.settings.keep_repeats) else None
+    if kind in ("epoch", "iteration"):
+        return kind if rows.varies(column, [*apart, *roles.run, *roles.repeats]) else None
+    if kind == "split":
+        # Splits with numbers, not names, are repeated experiments.
+        kind = kind if has_names else "run"
+        return kind if is_open and values < len(rows) else None
+    # One row for each task, fold or run is a sample of them. One for each model is not.
+    return kind if kind == "model" or values < len(rows) else None
+
+
+def _repeats_like_an_id(rows: Rows, apart: Sequence[str], column: str) -> bool:
+    ids, codes = rows.ids(column), rows.numbered([*apart, column])
+    counts = np.bincount(codes[ids.codes > 0] if ids.has_empty else codes)
+    repeated = counts[counts > 1]
+    if repeated.sum() <= _HARMLESS_SHARE * len(rows):
+        return False
+    return bool(ids.count >= min(_FEWEST_IDS, repeated.mean()))
+
+
+def _compares_unmatched_rows(rows: Rows, roles: Assignment) -> bool:
+    """Whether models are compared, and some have several rows that no key tells apart."""
+    if not (roles.model and roles.needs.compares) or roles.needs.unpaired:
+        return False
+    return rows.count([*roles.apart, *roles.run, *roles.repeats]) < len(rows)
+
+
+def _ask_for_item(rows: Rows, roles: Assignment, found: dict[str, str], runs: list[str]) -> None:
+    """`found` has the kinds of the columns that are in question, and `runs` are some of them."""
+    settled = [name for name, kind in found.items() if kind != "id"]
+    headers, cell = roles.headers, [*roles.apart, *roles.run, *roles.repeats, *settled]
+    # Where the other answers leave one row for each run, there are no items to match.
+    if settled and rows.count(cell) == len(rows):
+        return
+    repeating = [name for name, kind in found.items() if kind == "id"]
+    is_needed = bool(repeating) or lacks_item(rows, roles, runs)
+    if not (is_needed or _compares_unmatched_rows(rows, roles)):
+        return
+    names = [name for name in headers.holding(*DISCRETE) if name not in settled]
+    names = [name for name in names if kind_of(name) in ("id", "index", None)]
+    names = sorted(names, key=lambda name: kind_of(name) != "id")[:_MOST_CANDIDATES]
+    rows.fetch(names)
+    unique = [name for name in names if rows.count([*cell, name]) == len(rows)]
+    if not is_needed:
+        # The models' values would be taken as unpaired runs, unless a column pairs them.
+        unique = [name for name in unique if not headers.counts_rows(name)]
+        unique = [name for name in unique if rows.count([*roles.groups, name]) <= 0.75 * len(rows)]
+        if not unique:
+            return
+    answers = []
+    for name in (name for name in repeating if name not in unique):
+        column = with_commas([name])
+        if not lacks_item(rows, roles, runs):
+            answers.append(Answer({"cluster_by": column}, "its rows are drawn together"))
+        answers.append(Answer({"item": column, "keep_repeats": True}, "an item has several rows"))
+    if not is_needed:
+        answers += [Answer({"run": with_commas([name])}, "it names runs") for name in unique[:3]]
+    if len(headers.sources) > 1 and not headers.find(columns.ROW):
+        answers.append(Answer({"item": columns.ROW}, "all files have the same items in one order"))
+    if roles.model and roles.needs.compares and not roles.run:
+        answers.append(Answer({"unpaired": "items"}, "the models have different items"))
+    answers.append(Answer({"no_item": True}, "no two rows share an item"))
+    text = "Which column says which item a row is?"
+    if repeating:
+        text = f"The unused column {listed(repeating)} repeats like an id. {text}"
+    roles.ask("item", text, *answers, candidates=[with_commas([name]) for name in unique])

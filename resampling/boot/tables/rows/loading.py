@@ -1,0 +1,127 @@
+"""A part of a study is loaded here: its columns are read, its rows chosen and its labels joined."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from boot.arrays import Flags
+from boot.tables.cells.ids import Ids
+from boot.tables.cells.numbers import is_blank
+from boot.tables.cells.words import listed_files, quoted
+from boot.tables.formats.log_checks import refuse_unlike_logs
+from boot.tables.formats.source import Source
+from boot.tables.roles.assignment import Assignment
+from boot.tables.roles.pooling import watched_columns
+from boot.tables.rows.join import join_labels
+from boot.tables.rows.rows import POSITION, Rows
+from boot.tables.rows.summary_rows import columns_that_name_rows, drop_summary_rows
+from boot_config.errors import InputError
+from boot_config.questions import Answer, Question
+
+
+@dataclass
+class Part:
+    """The rows of some tables, and what was found out while they were loaded."""
+
+    rows: Rows
+    notes: list[str] = field(default_factory=list)
+    questions: list[Question] = field(default_factory=list)
+    # The values of each column of --where, before any row was left out.
+    offered: dict[str, Ids] = field(default_factory=dict)
+    # With a file of labels: which of its rows some score asked for.
+    labels_used: list[Flags] = field(default_factory=list)
+
+
+def load_part(sources: Sequence[Source], roles: Assignment) -> Part:
+    headers = roles.headers
+    refuse_unlike_logs(sources, roles.scores)
+    texts, numbers = _columns_to_read(roles)
+    stored = [name for name in (*texts, *numbers) if name not in headers.in_labels]
+    part = Part(rows := Rows.read(sources, stored, set(numbers) - set(texts)))
+    if without_rows := np.flatnonzero(np.diff(rows.starts) == 0).tolist():
+        names = sorted(sources[table].name for table in without_rows)
+        part.notes.append(f"No rows in {listed_files(names)}.")
+    drop_blank_rows(rows, rows.stored, filter(headers.is_everywhere, headers.in_scores))
+    _apply_conditions(part, roles, headers.in_scores)
+    notes, part.questions = drop_summary_rows(rows, roles)
+    part.notes += notes
+    if headers.labels and len(rows):
+        wanted = [name for name in (*texts, *numbers) if name in headers.in_labels]
+        labels = Rows.read([headers.labels], [*roles.label_keys.values(), *wanted])
+        drop_blank_rows(labels, labels.stored, filter(headers.is_everywhere, headers.in_labels))
+        part.labels_used.append(join_labels(rows, labels, roles))
+        _apply_conditions(part, roles, headers.in_labels)
+    if len(rows):
+        _drop_rows_without_a_group(part, roles)
+    return part
+
+
+def drop_blank_rows(rows: Rows, read: Iterable[str], every: Iterable[str]) -> None:
+    """Drop the rows that are empty in `every` column. Those that are `read` mostly rule it out."""
+    blank = rows
+    positions = np.arange(len(rows))
+    for names in (read, every):
+        names = [name for name in names if name and rows.sources[0].constant(name) is None]
+        blank.fetch(names)
+        for name in names:
+            if not (is_empty := is_blank(blank.cells(name))).any():
+                return
+            positions = positions[is_empty]
+            blank = rows.subset(positions)
+    if blank is not rows:
+        rows.take(np.setdiff1d(np.arange(len(rows)), positions))
+
+
+def refuse_empty_cells(rows: Rows, columns: Iterable[str]) -> None:
+    for name in columns:
+        if rows.ids(name).has_empty:
+            place = rows.place(int(rows.ids(name).codes.argmin()), name)
+            raise InputError(f"{place}: the cell is empty. Fill it in, or remove the row.")
+
+
+def _columns_to_read(roles: Assignment) -> tuple[list[str], list[str]]:
+    """The columns that are needed as text, and those that are needed as numbers."""
+    label = roles.columns_of(roles.label) if roles.label else []
+    texts = [*roles.run, *roles.item, *roles.apart, *roles.repeats, *roles.clusters]
+    texts += [*roles.predicted, *roles.inputs.get("event", []), *roles.label_keys]
+    texts += [*(column for column, _ in roles.where), *filter(None, [roles.time])]
+    texts += [*watched_columns(roles), *columns_that_name_rows(roles)]
+    numbers = [name for score in roles.scores for name in roles.columns_of(score)]
+    numbers += [*roles.inputs.get("denominator", []), *filter(None, [roles.weight])]
+    if roles.has_numeric_label:
+        numbers += label
+    else:
+        texts += label
+    return [name for name in texts if name != POSITION], numbers
+
+
+def _apply_conditions(part: Part, roles: Assignment, columns: Sequence[str]) -> None:
+    """Keep the rows that meet the conditions of --where on these columns."""
+    rows, is_kept = part.rows, None
+    for (column, keeps), wanted in roles.where.items():
+        if column in columns:
+            ids = part.offered[column] = rows.ids(column)
+            meets = ids.rows_named(wanted, roles.settings.case_sensitive) == keeps
+            is_kept = meets if is_kept is None else is_kept & meets
+    if is_kept is not None:
+        rows.keep(is_kept)
+
+
+def _drop_rows_without_a_group(part: Part, roles: Assignment) -> None:
+    rows = part.rows
+    for name in roles.shown_groups:
+        ids = rows.ids(name)
+        if not ids.has_empty or "" in roles.control.get(name, ()):
+            continue
+        count = np.count_nonzero(ids.codes == 0)
+        if roles.settings.drop_missing:
+            part.notes.append(f"Rows left out for an empty cell in {quoted(name)}: {count:,}.")
+        else:
+            text = (
+                f"{rows.place(int(ids.codes.argmin()), name)}: the cell is empty, so the row is in "
+                f"no group. There are {count:,} such rows. Are they to be left out?"
+            )
+            yes = Answer({"drop_missing": True}, "yes")
+            part.questions.append(Question("drop_missing", text, (), [yes]))
+        rows.keep(ids.codes > 0)

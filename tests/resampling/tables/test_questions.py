@@ -1,0 +1,128 @@
+"""All open questions come at once, with candidates that follow from the data."""
+
+import pickle
+
+import numpy as np
+import pandas as pd
+import pytest
+
+import boot
+from boot_cli import app
+from boot_config.questions import Answer, OpenQuestions, Question
+from score_tables import assert_refused, contents, frame, offered, questions, read, save
+
+RNG = np.random.default_rng(0)
+PRICES = pd.DataFrame(
+    {
+        "time": pd.date_range("2024-01-01", periods=60, freq="h"),
+        **{name: RNG.normal(24, 3, 60).round(2) for name in ("Real price", "DNN", "LEAR")},
+    }
+)
+
+
+def test_a_table_of_forecasts_needs_three_answers():
+    found = questions(PRICES, command="diff")
+    assert list(found) == ["metric", "label", "pair"]
+    assert found["label"].candidates == ["Real price", "DNN", "LEAR"]
+    assert {"mae", "rmse", "r2"} <= set(found["metric"].candidates)
+    assert "auc" not in found["metric"].candidates
+    assert {"metric": "mean"} in offered(PRICES, command="diff")
+    assert "DNN:LEAR" in found["pair"].candidates
+    study = read(PRICES, label="Real price", pair="DNN:LEAR", metric="mae")
+    assert (study.roles.time, study.roles.unused) == ("time", ())
+
+
+def test_the_message_describes_the_columns_and_quotes_the_candidates():
+    message = str(assert_refused(PRICES, "needs three answers", command="diff"))
+    assert ["time", "timestamps", "60", "2024-01-01", "time"] in map(str.split, message.split("\n"))
+    assert "'Real price', DNN or LEAR" in message
+
+
+def test_all_missing_roles_are_asked_for_at_once():
+    names = {"item": "question_text", "label": "is_attacked", "d": "score_d", "e": "score_e"}
+    table = frame().rename(columns=names).assign(length=range(8))
+    answers = offered(table)
+    options = {"label": "is_attacked", "score": "score_d", "item": "question_text"}
+    assert all({name: value} in answers for name, value in options.items())
+    assert contents(table, **options) == contents(frame(), score="d")
+
+
+def test_a_direction_and_missing_values_are_asked_for_with_the_roles():
+    table = pd.DataFrame({"a": [1.5, 2, None], "b": [2.5, 1, 3], "c": [0.5, 7, 1]})
+    assert {"better", "score", "fill_missing"} == set(
+        questions(table, command="rank", metric="mean")
+    )
+    assert "better" in questions(table, command="rank")
+
+
+def test_the_positive_class_is_asked_for_with_the_label():
+    table = frame().assign(label=["sick", "well"] * 4).rename(columns={"label": "outcome"})
+    assert questions(table)["positive"].candidates == ["sick", "well"]
+
+
+@pytest.mark.parametrize(
+    ("columns", "options", "metric", "unfit"),
+    [
+        ({"y": [0.5, 2, 3], "score": [1.5, 2, 4]}, {}, "rmse", "accuracy"),
+        ({"y": [*"abc"], "score": [*"abb"]}, {}, "macro-f1", "rmse"),
+        ({"y": ["yes", "no", "no"], "score": ["no", "no", "yes"]}, {}, "f1", "auc"),
+        ({"Actual": [*"abc"], "Predicted": [*"abb"]}, {}, "accuracy", "auc"),
+        ({"y": [1, 2, 3], "guess": [1, 2, 2]}, {"score": "guess"}, "kappa", "f1"),
+    ],
+)
+def test_the_metrics_that_are_offered_suit_the_columns(columns, options, metric, unfit):
+    candidates = questions(pd.DataFrame(columns), **options)["metric"].candidates
+    assert metric in candidates
+    assert unfit not in candidates
+
+
+def test_a_pattern_is_offered_for_the_scores_of_classes():
+    table = pd.DataFrame({f"prob_{name}": RNG.random(6) for name in range(3)})
+    assert {"score": "prob_{class}"} in offered(table.assign(label=np.arange(6) % 3))
+
+
+def test_wildcards_name_scores():
+    table = frame().rename(columns={"d": "c1", "e": "C2"}).assign(case_id=1, length=range(8))
+    assert read(table, score="c*").roles.scores == ("c1", "C2")
+    assert read(table, score="*").roles.scores == ("c1", "C2", "length")
+    assert read(table, command="diff", score="c?").roles.scores == ("c1", "C2")
+    assert_refused(table, "no score column 'x*'", score="x*")
+    assert_refused(table, "--pair A:B", command="diff", score="c*,length")
+
+
+def test_unused_columns_are_listed_and_never_in_the_way(tmp_path):
+    text = "label,score,x,x,nested\n" + "".join(f"{n % 2},{n},1,,[[{n}\n" for n in range(20))
+    path = save(tmp_path / "s.csv", text)
+    assert read(path).roles.unused == ("x", "nested")
+    assert "; not used: x, nested" in boot.table(boot.ci(path, resamples=50))
+
+
+def test_the_total_is_explained_where_a_column_divides_the_results():
+    table = frame(dataset=["x", "y"])
+    assert "--repeats-over dataset" in read(table).notes[0]
+    assert not read(table, by="dataset").notes
+
+
+def test_python_gets_keywords_and_can_pickle_the_questions():
+    table = frame(tasks=["a", "b"]).rename(columns={"item": "cases"}).assign(weight=1)
+    with pytest.raises(boot.InputError) as error:
+        boot.ci(table.drop(columns="run"))
+    message = str(error.value)
+    assert "--" not in message
+    assert all(part in message for part in ("by='tasks':", "no_weight=True:", "cluster_by='cases'"))
+    copy = pickle.loads(pickle.dumps(error.value))
+    assert (str(copy), copy.questions) == (message, error.value.questions)
+
+
+def test_a_plan_gets_keys(tmp_path, capsys):
+    save(tmp_path / "s.csv", frame().assign(weight=1))
+    plan = save(tmp_path / "plan.toml", "[[job]]\nname = 'a'\ncommand = 'ci'\ndata = 's.csv'\n")
+    assert app.run(["run", str(plan)]) != 0
+    assert "'no_weight': no, it is something else" in "".join(capsys.readouterr())
+
+
+def test_any_part_of_the_program_can_ask():
+    question = Question("folds", "How many?", ["5", "10"], [Answer({"no_item": True}, "none")])
+    assert str(OpenQuestions("a.csv", [question])) == (
+        "a.csv needs one answer.\n\n  --folds  How many?\n      5 or 10\n      --no-item: none"
+    )
