@@ -4,7 +4,7 @@ This is the one module of the reader that looks at the declarations of metrics.
 """
 
 from collections.abc import Collection, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Any
 
 from boot.metrics import registry
@@ -66,36 +66,31 @@ def needs_of(settings: TableSettings) -> Needs:
     if has_threshold:
         targets.add("binary")
     reads = {str(metric.reads) for metric in metrics} - {"anything"}
-    needs = Needs(
-        target=next(target for target in _TARGETS if target in targets),
-        predicted_classes=reads == {"decisions"} and not has_threshold,
-        counts="counts" in reads,
-        inputs=tuple(dict.fromkeys(role for metric in metrics for role in metric.inputs)),
-    )
+    needs: dict[str, Any] = {
+        "target": next(target for target in _TARGETS if target in targets),
+        "predicted_classes": reads == {"decisions"} and not has_threshold,
+        "counts": "counts" in reads,
+        "inputs": tuple(dict.fromkeys(role for metric in metrics for role in metric.inputs)),
+    }
     if isinstance(settings, SamplingSettings):
-        needs = replace(needs, unpaired=tuple(settings.unpaired), macro=settings.macro)
+        needs.update(unpaired=tuple(settings.unpaired), macro=settings.macro)
     if isinstance(settings, CiSettings):
-        needs = replace(needs, ranks=settings.ranks_scores)
+        needs.update(ranks=settings.ranks_scores)
         if settings.needs_direction and not settings.better:
             undirected = next((metric.name for metric in metrics if not metric.better), None)
-            needs = replace(
-                needs, direction_for=settings.needs_direction, undirected_metric=undirected
-            )
+            needs.update(direction_for=settings.needs_direction, undirected_metric=undirected)
     if isinstance(settings, PairSettings):
         named = [name for pair in settings.named_pairs for name in pair]
         if settings.baseline:
             named.append(settings.baseline)
-        # `power` and `coverage` take single scores too, so only `diff` has to find a pair.
-        is_open = not (named or settings.all_pairs)
-        if not is_open or isinstance(settings, CiSettings):
-            needs = replace(
-                needs,
-                scores=tuple(dict.fromkeys(named)),
-                usual_scores=bool(is_open or settings.baseline or settings.all_pairs),
-                pair=is_open,
-                all_pairs=settings.all_pairs,
-            )
-    return needs
+        needs.update(
+            scores=tuple(dict.fromkeys(named)),
+            usual_scores=not named or bool(settings.baseline),
+            # `power` and `coverage` take single scores too, so only `diff` has to find a pair.
+            pair=isinstance(settings, CiSettings) and not (named or settings.all_pairs),
+            all_pairs=settings.all_pairs,
+        )
+    return Needs(**needs)
 
 
 def is_metric_open(settings: TableSettings) -> bool:

@@ -26,7 +26,7 @@ from boot.tables.formats.opening import (
     refuse_copied_files,
 )
 from boot.tables.formats.source import Hints, Source
-from boot.tables.needs import implied_options, named_columns, needs_of
+from boot.tables.needs import Needs, implied_options, named_columns, needs_of
 from boot.tables.roles.assign import assign_roles
 from boot.tables.roles.assignment import FILE_NAME, Assignment
 from boot.tables.roles.classes import Classes, find_classes
@@ -56,16 +56,18 @@ def read_study(
     Calls that share a `cache`, at first an empty dict, parse each file once.
     Raises `OpenQuestions` with all that the options and the data leave open.
     """
-    found, paths, labels = _open_tables(data, settings, lazy, cache)
+    needs = needs_of(settings)
+    found, paths, labels = _open_tables(data, settings, needs, lazy, cache)
     sources: Sequence[Source] = list(found.tables)
     if implied := implied_options(settings, sources):
         settings = settings.model_copy(update=implied)
+        needs = needs_of(settings)
     if labels:
         labels, label = find_label(labels, sources, settings.label)
         settings = settings.model_copy(update={"label": label})
     roots = {source: file.root for source, file in found.tables.items()}
     root_paths = {source: paths[root] if paths else Path() for source, root in roots.items()}
-    roles = assign_roles(Headers(sources, labels), root_paths, settings, needs_of(settings))
+    roles = assign_roles(Headers(sources, labels), root_paths, settings, needs)
     if labels:
         choose_label_keys(roles, labels)
     sources = _select_files(sources, roles)
@@ -101,7 +103,7 @@ def read_study(
 
 def read_table(data: Any, encoding: str | None = None) -> tuple[Rows, list[str]]:
     """Return the rows of one file or table in memory, except empty ones, and its named columns."""
-    found, paths, _ = _open_tables(data, TableSettings(encoding=encoding))
+    found, paths, _ = _open_tables(data, TableSettings(encoding=encoding), Needs())
     if any(path.is_dir() for path in paths) or len(found.tables) > 1:
         raise InputError(f"{paths[0]} is a folder, or one of several paths. Name one file.")
     (source,) = found.tables
@@ -112,10 +114,9 @@ def read_table(data: Any, encoding: str | None = None) -> tuple[Rows, list[str]]
 
 
 def _open_tables(
-    data: Any, settings: TableSettings, lazy: bool = False, cache: Cache | None = None
+    data: Any, settings: TableSettings, needs: Needs, lazy: bool = False, cache: Cache | None = None
 ) -> tuple[Found, list[Path], Source | None]:
     """Return the score tables, the paths that led to them, and the table of --labels."""
-    needs = needs_of(settings)
     compared = () if settings.model_column else needs.scores
     conditions = (name.removesuffix("!") for name in settings.where)
     expected = (*columns.KNOWN, *named_columns(settings), *conditions, *compared)
@@ -286,6 +287,9 @@ class _GroupsByPart:
                     extremes[name].add(value)
             refuse_too_many_groups(groups := groups + cutter.count, roles)
             yield from cutter.groups()
+            rows.arrays.clear()
+            del cutter
+            rows.forget_all_but(())
         notes = counts.notes(roles)
         for name, (value, *others) in extremes.items():
             if not others and counts.rows[name] > 1 and classes:

@@ -19,6 +19,7 @@ from boot_config.errors import InputError, suggestion
 # pandas writes the integer 7 as 7.0 once its column has had a gap.
 _WHOLE_WITH_POINT = r"^(0|-?[1-9][0-9]*)\.0$"
 _MOST_SUGGESTED = 5000
+_SAMPLED = 2000
 
 
 @dataclass(frozen=True, eq=False)
@@ -124,9 +125,24 @@ def ids_of(cells: pa.ChunkedArray) -> Ids:
         return Ids(codes, values) if distinct[0] >= 0 else _in_order(codes, _as_texts(values))
     if not (is_text(cells) or pa.types.is_primitive(kind)) or pa.types.is_null(kind):
         cells = cells.cast(pa.large_string())
+    if is_text(cells) and seem_distinct(cells):
+        # Sorting merges equal texts too, so hashing them first would save nothing.
+        return _in_order(np.arange(len(cells), dtype=np.int32), _as_texts(cells.combine_chunks()))
     chunks = cells.dictionary_encode(null_encoding="encode").chunks
     codes = pa.chunked_array([chunk.indices for chunk in chunks]).to_numpy()
     return _in_order(codes, _as_texts(chunks[-1].dictionary))
+
+
+def seem_distinct(texts: pa.ChunkedArray) -> bool:
+    """Whether a large column has next to no repeats, which is far quicker to see than to code it.
+
+    If 1% of the rows repeat a value, the sampled cells miss them all once in 10**8 times.
+    """
+    if len(texts) < 10 * _SAMPLED:
+        return False
+    rows = np.sort(np.random.default_rng(0).choice(len(texts), _SAMPLED, replace=False))
+    sample = texts.take(rows).unique()
+    return len(sample) == _SAMPLED and pc.sum(pc.is_in(texts, sample)).as_py() == _SAMPLED
 
 
 def concatenated(parts: Sequence[Ids]) -> Ids:
@@ -207,4 +223,4 @@ def _in_order(codes: Codes, distinct: pa.Array) -> Ids:
     is_new = np.concatenate([[True], as_flags(pc.not_equal(texts[1:], texts[:-1]))])
     ranks = np.empty(len(order), np.int32)
     ranks[order] = np.cumsum(is_new) - 1
-    return Ids(ranks[codes], texts.filter(is_new))
+    return Ids(ranks[codes], texts if is_new.all() else texts.filter(is_new))

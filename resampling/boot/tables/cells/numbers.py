@@ -11,6 +11,7 @@ from boot.tables.cells.words import PADDING, quoted
 _EXACT_INTEGERS = 2**53
 _NUMBER = r"(?i)^[+-]?((\d+\.?\d*|\.\d+)(e[+-]?\d+)?|inf|infinity|nan)$"
 MISSING = r"(?i)^(|[+-]?nan|na|n/a|<na>|null|none|#n/a|#(div/0|value|num|ref|null)!|#name\?)$"
+_LIST = r"^\s*[\[(]\s*[-+.\d]"
 _THOUSANDS = r"^[+-]?[1-9]\d{0,2}[.,]\d{3}$"
 # Missing cells may come before the first list.
 _CELLS_SEARCHED_FOR_LISTS = 1000
@@ -43,13 +44,16 @@ def is_blank(cells: pa.ChunkedArray) -> Flags:
     """Which cells hold nothing."""
     if is_text(cells):
         return ~as_flags(pc.binary_length(pc.utf8_ltrim(cells, PADDING)).cast(pa.bool_()))
+    if not (cells.null_count or pa.types.is_floating(cells.type)):
+        return np.zeros(len(cells), bool)
     return as_flags(cells.is_null(nan_is_null=True))
 
 
 def holds_lists(cells: pa.ChunkedArray) -> bool:
     """Whether the cells are lists, or the text of lists of numbers, such as ``[0.2, 0.8]``."""
-    if is_text(cells):
-        return bool(matches(cells[:_CELLS_SEARCHED_FOR_LISTS], r"^\s*[\[(]\s*[-+.\d]").any())
+    if is_text(cells) and len(cells):
+        is_plain = str(cells[0]).lstrip("-")[:1].isdigit()
+        return not is_plain and bool(matches(cells[:_CELLS_SEARCHED_FOR_LISTS], _LIST).any())
     return isinstance(cells.type, pa.ListType | pa.LargeListType | pa.FixedSizeListType)
 
 

@@ -10,7 +10,7 @@ import pyarrow.compute as pc
 
 from boot.arrays import Codes
 from boot.tables.cells.keys import Integers, renumber
-from boot.tables.cells.numbers import CellError, is_blank
+from boot.tables.cells.numbers import CellError, is_blank, is_text
 from boot.tables.cells.words import PADDING, quoted
 
 # How a date begins. Versions and codes such as 1.2.20 or 1234-05 do not match.
@@ -34,10 +34,12 @@ class DateOrderError(CellError):
 
 
 def holds_times(cells: pa.ChunkedArray) -> bool:
-    """Whether a few cells, of which the first is not empty, are all dates or timestamps."""
+    """Whether those of a few cells that are not empty are all dates or timestamps."""
     if pa.types.is_timestamp(cells.type) or pa.types.is_date(cells.type):
         return True
-    if not _DATE.match(str(cells[0].as_py()).strip(PADDING)):
+    texts = (str(cell.as_py() or "").strip(PADDING) for cell in cells)
+    # The first cell alone rules out most columns.
+    if not is_text(cells) or not _DATE.match(next(filter(None, texts), "")):
         return False
     try:
         time_ranks(cells, None)
@@ -75,6 +77,9 @@ def _ranks(cells: pa.ChunkedArray, date_order: str | None) -> Codes:
     readings, faults = [], []
     for order in [date_order] if date_order else _FIELD_ORDERS:
         try:
+            if readings:
+                # A sample rules out the second order in most columns, at little cost.
+                _seconds(texts.take(np.arange(0, len(texts), len(texts) // 500 + 1)), order)
             readings.append(renumber(_seconds(texts, order))[0])
         except CellError as fault:
             faults.append(fault)

@@ -154,10 +154,7 @@ def _open_pandas(frame: "pd.DataFrame") -> Source:
         else:
             # Taking a column by its name is twice as quick.
             cells = frame[headers[position]] if has_plain_names else frame.iloc[:, position]
-        if isinstance(cells.dtype, np.dtype) and cells.dtype.kind in "iuf":
-            # This spares Arrow's search for NaN, which the next steps know as missing anyway.
-            return pa.array(cells.values[:rows])
-        values = cells.array[:rows]
+        values = (cells.values if isinstance(cells.dtype, np.dtype) else cells.array)[:rows]
         return column_of(values.to_dense() if hasattr(values, "to_dense") else values)
 
     def read(positions: Sequence[int], _: Collection[int] = (), rows: Any = None) -> pa.Table:

@@ -10,6 +10,7 @@ from functools import lru_cache
 from pathlib import Path
 from typing import IO, Any
 
+import numpy as np
 import pyarrow as pa
 
 from boot.parallel.machine import available_cores
@@ -120,6 +121,9 @@ def loaded_source(name: object, table: pa.Table, **details: Any) -> Source:
 
 def column_of(cells: Any) -> pa.Array | pa.ChunkedArray:
     """A list, a 1-D array or a pandas Series as a column of numbers, times, lists or text."""
+    if isinstance(cells, np.ndarray) and cells.dtype.kind in "iuf":
+        # This spares Arrow's search for NaN, which the next steps know as missing anyway.
+        return pa.array(cells)
     kinds = set(map(type, cells)) if getattr(cells, "dtype", object) == object else set()  # noqa: E721
     # Arrow takes quadratic memory for dicts with varying keys, and a tuple may be an id.
     if not kinds & {dict, tuple}:

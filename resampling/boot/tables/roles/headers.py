@@ -9,7 +9,7 @@ import numpy as np
 import pyarrow as pa
 
 from boot.tables.cells.ids import ids_of
-from boot.tables.cells.numbers import CellError, holds_lists, is_blank, numbers_of
+from boot.tables.cells.numbers import CellError, holds_lists, numbers_of
 from boot.tables.cells.times import holds_times
 from boot.tables.cells.words import ColumnNames, caseless, quoted
 from boot.tables.formats.source import Source
@@ -30,17 +30,15 @@ def contents_of(cells: pa.ChunkedArray, decimal_comma: bool = False) -> Contents
     try:
         if pa.types.is_dictionary(cells.type) or pa.types.is_string_view(cells.type):
             cells = cells.cast(pa.large_string())
-        if holds_lists(cells):
-            return "lists"
-        if not pa.types.is_floating(cells.type):
-            cells = cells.filter(~is_blank(cells))
-            if len(cells) and holds_times(cells):
-                return "timestamps"
+        if holds_times(cells):
+            return "timestamps"
         numbers = numbers_of(cells, decimal_comma)
     except CellError:
-        return "text"
+        return "lists" if holds_lists(cells) else "text"
     except pa.ArrowException:
         return "text" if isinstance(cells.type, pa.BaseExtensionType) else "objects"
+    if numbers.ndim > 1:
+        return "lists"
     numbers = numbers[~np.isnan(numbers)]
     if not len(numbers):
         return "nothing"

@@ -7,6 +7,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from boot.tables.cells.ids import seem_distinct
 from boot.tables.cells.numbers import is_text, matches
 from boot.tables.cells.words import listed, natural_key, quoted
 from boot.tables.roles.assignment import FILE_NAME, FILE_PATH, Assignment
@@ -193,6 +194,8 @@ def _hidden_kind(rows: Rows, roles: Assignment, column: str) -> str | None:
 
 
 def _repeats_like_an_id(rows: Rows, apart: Sequence[str], column: str) -> bool:
+    if is_text(cells := rows.cells(column)) and seem_distinct(cells):
+        return False
     ids, codes = rows.ids(column), rows.numbered([*apart, column])
     counts = np.bincount(codes[ids.codes > 0] if ids.has_empty else codes)
     repeated = counts[counts > 1]

@@ -179,16 +179,22 @@ class Rows:
         joined = None if self.joined is None else self.joined.copy(converted)
         if converted:
             return replace(self, coded=dict(self.coded), arrays=dict(self.arrays), joined=joined)
-        return replace(self, stored={}, coded={}, arrays={}, joined=joined)
+        origin = None if self.origin is None else self.origin.astype(np.int32)
+        return replace(self, stored={}, origin=origin, coded={}, arrays={}, joined=joined)
 
     def subset(self, rows: Integers) -> "Rows":
         copy = self.copy()
         copy.take(rows)
         return copy
 
-    def forget(self, column: str) -> None:
-        self.stored.pop(column, None)
-        self.coded.pop(column, None)
+    def forget(self, *columns: str) -> None:
+        """Free the cells and ids of these columns, which would have to be read again."""
+        for column in columns:
+            self.stored.pop(column, None)
+            self.coded.pop(column, None)
+        if len(self) > _LARGE_ROWS:
+            # Arrow's allocator would keep the freed buffers.
+            pa.default_memory_pool().release_unused()
 
     def forget_all_but(self, columns: Collection[str]) -> None:
         """Keep the arrays and these columns' ids. Anything else would have to be read again."""
@@ -196,9 +202,7 @@ class Rows:
         self.stored = {}
         if self.joined is not None:
             self.joined.forget_all_but(())
-        if len(self) > _LARGE_ROWS:
-            # Arrow's allocator would keep the freed buffers.
-            pa.default_memory_pool().release_unused()
+        self.forget()
 
     def tables(self) -> Integers:
         """For each row, the place of its table among `sources`."""
