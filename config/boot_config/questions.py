@@ -14,7 +14,7 @@ from boot_config.options import flag
 
 # A message lists this many candidates, and counts the rest.
 MOST_CANDIDATES_SHOWN = 24
-_COUNTS = ("one answer", "two answers", "three answers", "four answers", "five answers")
+_COUNTS = ("one", "two", "three", "four", "five", "six", "seven", "eight", "nine")
 
 
 @dataclass(frozen=True)
@@ -75,8 +75,8 @@ class OpenQuestions(InputError):  # noqa: N818
 
     def __init__(self, subject: str, questions: Sequence[Question], background: str = "") -> None:
         self.subject, self.questions, self.background = subject, tuple(questions), background
-        count = len(questions)
-        answers = _COUNTS[count - 1] if count <= len(_COUNTS) else f"{count} answers"
+        count = _COUNTS[len(questions) - 1] if len(questions) <= len(_COUNTS) else len(questions)
+        answers = "one answer" if len(questions) == 1 else f"{count} answers"
         parts = [f"{subject} needs {answers}.", background, "\n".join(map(str, questions))]
         super().__init__("\n\n".join(filter(None, parts)))
 

@@ -16,7 +16,7 @@ _NAMES: dict[Kind, str] = {
     "problem query image img slide file filename fname path utterance molecule compound smiles",
     "model": "model method algorithm algo classifier clf estimator learner detector system llm "
     "architecture arch backbone checkpoint ckpt",
-    "task": "task subtask benchmark filter metric",
+    "task": "task subtask benchmark dataset env environment filter metric",
     "split": "split subset set partition phase",
     "fold": "fold kfold cv resample",
     "run": "run draw seed state reader rater annotator observer repeat repetition rep replicate "

@@ -230,7 +230,8 @@ def test_the_long_layout_needs_a_key_and_known_models():
     table = long(frame())
     assert_refused(table.drop(columns="item"), "--item", "--no-item", model_column="model")
     assert_refused(table, "no model 'f'", "'d', 'e'", model_column="model", pair="d:f")
-    assert_refused(pd.concat([table] * 2), "same key", model_column="model", keep_repeats=True)
+    assert_refused(pd.concat([table] * 2), "same key", command="diff", keep_repeats=True)
+    assert only_group(pd.concat([table] * 2), keep_repeats=True).rows == 2 * len(table)
     assert {"score": "d"} in offered(STUDY, model_column="n_ref")
 
 

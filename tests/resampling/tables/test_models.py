@@ -43,7 +43,7 @@ def test_the_pair_that_nobody_named():
     assert read(scored(model=["f", "e", "d"]), command="diff").roles.scores == ("d", "e")
     two = frame().rename(columns={"d": "old", "e": "new"})
     assert read(two, command="diff").roles.scores == ("old", "new")
-    assert {"pair": "new:old"} in offered(two.assign(age=3), command="diff")
+    assert {"pair": "old:new"} in offered(two.assign(age=3), command="diff")
     assert_refused(scored(model=[*"abc"]), "'a', 'b', 'c'", "--pair", "--all-pairs", command="diff")
     assert_refused(scored(), "one score", command="diff")
     assert read(scored(model=[*"abc"]), command="rank").roles.scores == ("a", "b", "c")

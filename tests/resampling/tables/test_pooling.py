@@ -88,6 +88,25 @@ def test_a_training_curve_is_no_sample(tmp_path, name, options):
     assert (group.runs, group.scores["val_acc"]) == (3, pytest.approx([0.8, 0.81, 0.82]))
 
 
+def test_steps_are_known_by_their_stride_too():
+    table = frame(item=range(0, 200_000, 20_000)).drop(columns=["label", "e"])
+    answers = offered(table.rename(columns={"item": "frame"}), metric="mean")
+    assert answers[0] == {"where": "frame=180000"}
+    assert {"item": "frame"} not in answers
+
+
+def test_the_runs_of_several_environments_are_not_pooled():
+    table = pd.DataFrame({"run": range(6), "env": [*"aaabbb"], "score": range(6)})
+    assert {"macro": "env"} in offered(table, metric="mean")
+
+
+def test_the_answer_for_repeated_rows_of_compared_models_works():
+    table = scored("patient", model=["a", "b"], eye=[0.5, 1.5]).assign(id=1)
+    options = {"item": "patient", "keep_repeats": True, "unpaired": "rows"}
+    assert options in offered(table, command="diff")
+    assert only_group(table, command="diff", **options).rows == len(table)
+
+
 @pytest.mark.parametrize("seed", range(20))
 def test_ordinary_covariates_raise_no_question(seed):
     rng = np.random.default_rng(seed)

@@ -3,6 +3,7 @@
 import json
 import re
 from collections.abc import Collection, Iterator, Sequence
+from dataclasses import replace
 from itertools import chain, islice
 from pathlib import Path
 from typing import Any
@@ -73,8 +74,11 @@ def _open_document(path: Path, hints: Hints, document: Any) -> Source:
     is_one_object = records[0] is document
     numeric = {caseless(".".join(field)) for field in fields if fields[field] <= {int, float}}
     has_a_score = not (numeric & hints.expected) <= {*columns.RUN, *columns.GROUPS}
-    if is_one_object and not has_a_score and lists_of_records(document):
-        raise _no_list(f"{path} is one object, not a list of rows.", document)
+    if is_one_object and not has_a_score and (lists := lists_of_records(document)):
+        if len(lists) > 1:
+            raise _no_list(f"{path} is one object, not a list of rows.", document)
+        source = _open_document(path, replace(hints, records=lists[0]), document)
+        return replace(source, is_one_object=True, notes=[f"Read the list {quoted(lists[0])}"])
     return loaded_source(
         path,
         table_of(records, list(fields), path).rename_columns(_names(fields)),

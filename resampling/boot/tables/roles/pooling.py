@@ -24,6 +24,7 @@ _FEWEST_IDS = 10
 # Rows with a repeated id that narrow an interval by about as little.
 _HARMLESS_SHARE = 0.01
 _MOST_CANDIDATES = 30
+_SHORTEST_STRIDE = 10
 _SPLIT = r"(?i)(^|[^a-z])(train(ing)?|val(id(ation)?)?|dev|test|holdout)([^a-z]|$)"
 
 # What a kind of column holds, and the options that may give it a role, the likeliest first.
@@ -63,7 +64,8 @@ def watched_columns(roles: Assignment) -> list[str]:
         names = headers.of_kind("id", "model", "task", "split", "fold", "run", "epoch", "iteration")
         names += [] if roles.settings.no_time else headers.holding("timestamps")
     filtered = {column for column, keeps in roles.where if keeps}
-    return [name for name in names if name not in filtered and headers.contents(name) != "lists"]
+    names = [name for name in names if name not in filtered]
+    return [name for name in names if headers.contents(name) not in ("lists", "objects")]
 
 
 def lacks_item(rows: Rows, roles: Assignment, further_runs: Sequence[str] = ()) -> bool:
@@ -84,16 +86,15 @@ def ask_about_unused_columns(rows: Rows, roles: Assignment) -> None:
     found = {name: kind for name, kind in kinds.items() if kind}
     runs = [name for name, kind in found.items() if kind in ("run", "fold")]
     epochs = [name for name, kind in found.items() if kind in ("epoch", "iteration")]
+    # One answer covers all the columns of runs, or of epochs and their steps.
+    covered = {*runs[1:], *epochs[1:]}
+    if roles.asks("model_column"):
+        covered.update(name for name, kind in found.items() if kind == "model")
     for name, kind in found.items():
-        # One answer covers all the columns of runs, or of epochs and their steps.
-        is_covered = name in (*runs[1:], *epochs[1:]) or (
-            kind == "model" and roles.asks("model_column")
-        )
-        if kind != "id" and not is_covered:
+        if kind != "id" and name not in covered:
             roles.questions.append(_column_question(rows, roles, name, kind, runs))
-    for name in sorted(
-        {roles.file, FILE_PATH} & roles.from_names - {roles.model, *roles.headers.taken}
-    ):
+    unused_in_names = roles.from_names - {roles.model, *roles.headers.taken}
+    for name in sorted(unused_in_names & {roles.file, FILE_PATH}):
         if rows.varies(name, [*roles.apart, *roles.stored_run, *roles.repeats]):
             roles.questions.append(_column_question(rows, roles, name, "file"))
             found[name] = "file"
@@ -108,9 +109,7 @@ def ask_about_repeated_key(rows: Rows, roles: Assignment, key: Sequence[str], ro
         f"Two rows have the same key, {rows.key_at(row, key)}: {rows.place(row - 1)} and "
         f"{rows.place(row)}."
     )
-    samples = Answer({"keep_repeats": True}, "they are independent samples of one model")
-    if roles.model and roles.needs.compares:
-        samples = Answer({"keep_repeats": True, "unpaired": "rows"}, samples.meaning)
+    samples = Answer(_keeping_repeats(roles), "they are independent samples of one model")
     names = roles.headers.holding(*DISCRETE)[:_MOST_CANDIDATES]
     rows.fetch(names)
     names.sort(key=lambda name: (kind_of(name) is None, rows.ids(name).count))
@@ -131,6 +130,13 @@ def ask_about_repeated_key(rows: Rows, roles: Assignment, key: Sequence[str], ro
     first, *others = (_column_question(rows, roles, name, kind_of(name), runs) for name in asked)
     roles.ask(first.option, f"{text} {first.text}", *first.alternatives, samples)
     roles.questions += others
+
+
+def _keeping_repeats(roles: Assignment) -> dict[str, str | bool]:
+    """The options that let rows share a key. Such rows of two models cannot be paired."""
+    if roles.needs.compares and (roles.model or roles.asks("model_column")):
+        return {"keep_repeats": True, "unpaired": "rows"}
+    return {"keep_repeats": True}
 
 
 def _column_question(
@@ -180,9 +186,11 @@ def _hidden_kind(rows: Rows, roles: Assignment, column: str) -> str | None:
         return kind
     runs = rows.count([*apart, *roles.run])
     if roles.item or runs == len(rows):
-        # The keys tell the rows apart, but the runs may be those of several models.
+        # The keys tell the rows apart, but the runs may be those of several models or tasks.
         divides_runs = values < runs == rows.count([*apart, *roles.run, column])
-        return kind if kind == "model" and (divides_runs or roles.settings.keep_repeats) else None
+        if kind == "model" and roles.settings.keep_repeats:
+            return kind
+        return kind if kind in ("model", "task") and divides_runs else None
     if kind in ("epoch", "iteration"):
         return kind if rows.varies(column, [*apart, *roles.run, *roles.repeats]) else None
     if kind == "split":
@@ -202,6 +210,14 @@ def _repeats_like_an_id(rows: Rows, apart: Sequence[str], column: str) -> bool:
     if repeated.sum() <= _HARMLESS_SHARE * len(rows):
         return False
     return bool(ids.count >= min(_FEWEST_IDS, repeated.mean()))
+
+
+def _counts_in_strides(rows: Rows, column: str) -> bool:
+    """Whether a column counts like the steps of a training curve: 0, 20000, 40000 and so on."""
+    values = rows.ids(column).values
+    if kind_of(column) or is_text(values) or len(values) < _FEWEST_IDS:
+        return False
+    return bool(np.gcd.reduce(np.diff(values.to_numpy())) >= _SHORTEST_STRIDE)
 
 
 def _compares_unmatched_rows(rows: Rows, roles: Assignment) -> bool:
@@ -227,18 +243,22 @@ def _ask_for_item(rows: Rows, roles: Assignment, found: dict[str, str], runs: li
     names = sorted(names, key=lambda name: kind_of(name) != "id")[:_MOST_CANDIDATES]
     rows.fetch(names)
     unique = [name for name in names if rows.count([*cell, name]) == len(rows)]
+    if len(headers.sources) > 1 or not is_needed:
+        unique = [name for name in unique if not headers.counts_rows(name)]
     if not is_needed:
         # The models' values would be taken as unpaired runs, unless a column pairs them.
-        unique = [name for name in unique if not headers.counts_rows(name)]
         unique = [name for name in unique if rows.count([*roles.groups, name]) <= 0.75 * len(rows)]
         if not unique:
             return
-    answers = []
+    if steps := [name for name in unique if _counts_in_strides(rows, name)]:
+        roles.questions.append(_column_question(rows, roles, steps[0], "epoch"))
+        return
+    answers, keeping = [], _keeping_repeats(roles)
     for name in (name for name in repeating if name not in unique):
         column = with_commas([name])
-        if not lacks_item(rows, roles, runs):
+        if not (lacks_item(rows, roles, runs) or "unpaired" in keeping):
             answers.append(Answer({"cluster_by": column}, "its rows are drawn together"))
-        answers.append(Answer({"item": column, "keep_repeats": True}, "an item has several rows"))
+        answers.append(Answer({"item": column, **keeping}, "an item has several rows"))
     if not is_needed:
         answers += [Answer({"run": with_commas([name])}, "it names runs") for name in unique[:3]]
     if len(headers.sources) > 1 and not headers.find(columns.ROW):

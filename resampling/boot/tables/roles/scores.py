@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 from fnmatch import fnmatchcase
-from itertools import permutations
+from itertools import combinations
 
 import numpy as np
 
@@ -106,7 +106,7 @@ def pair_of(first: str, second: str) -> str:
 
 def pair_question(names: Sequence[str], are_all_scores: bool = True) -> Question:
     """Ask which two of several scores or models are compared."""
-    pairs = [pair_of(*two) for two in permutations(names[:4], 2)]
+    pairs = [pair_of(*two) for two in combinations(names[:4], 2)]
     text = f"Which two of {listed(names, 30)} are compared? A:B means A − B."
     every = [Answer({"all_pairs": True}, "each with every other")] if are_all_scores else []
     return Question("pair", text, pairs, every)

@@ -79,7 +79,8 @@ def _check_keys_and_sort(rows: Rows, roles: Assignment) -> Flags:
         )
     arranging.share_controls(rows, roles)
     is_repeated = arranging.sort_rows(rows, roles)
-    may_repeat = roles.settings.keep_repeats and (not roles.model or roles.needs.unpaired)
+    is_paired = roles.model and roles.needs.compares and not roles.needs.unpaired
+    may_repeat = roles.settings.keep_repeats and not is_paired
     if roles.item and not may_repeat and is_repeated.any():
         key = [*arranging.shown_key(roles), *filter(None, [roles.model])]
         ask_about_repeated_key(rows, roles, key, int(is_repeated.argmax()))

@@ -45,6 +45,12 @@ def test_records_names_the_list_in_a_document(tmp_path, indent):
     assert contents(path, records="out.rows") == contents(TABLE)
 
 
+def test_the_only_list_in_a_document_is_the_table(tmp_path):
+    path = save(tmp_path / "s.json", json.dumps({"version": 2, "results": RECORDS}))
+    assert contents(path) == contents(TABLE)
+    assert "Read the list 'results'" in read(path).notes[0]
+
+
 def test_lists_of_different_lengths_are_refused(tmp_path):
     assert_refused(save(tmp_path / "s.json", '{"label": [1, 0], "d": [1]}'), "differ in length")
 
