@@ -89,6 +89,18 @@ def test_an_unsettled_day_and_month_are_a_question():
     assert only_group(months).time.tolist() == [0, 2, 1]
 
 
+def test_a_stray_word_does_not_hide_the_time():
+    table = spelled("%Y-%m-%d")
+    total = pd.DataFrame({"when": ["Total"], "score": [table.score.sum()]})
+    assert only_group(pd.concat([total, table])).time.tolist() == ORDER.tolist()
+    assert_refused(table.replace(table.when[0], "unknown"), "row 0", "'unknown'", "--no-time")
+
+
+def test_numbers_that_are_called_a_date_are_a_question():
+    table = TABLE.drop(columns="when").assign(Date=45_000 + ORDER)
+    assert offered(table) == [{"time": "Date"}, {"no_time": True}]
+
+
 def test_a_gap_is_a_question():
     table = TABLE.assign(when=TABLE.when.mask(TABLE.index == 5))
     assert_refused(table, "row 5", "empty", "--no-time")

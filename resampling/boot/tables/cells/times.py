@@ -2,7 +2,7 @@
 
 import re
 from contextlib import suppress
-from itertools import product
+from itertools import islice, product
 
 import numpy as np
 import pyarrow as pa
@@ -18,6 +18,8 @@ _DATE = re.compile(
     r"(1[6-9]|2\d)\d\d[-/.年]\d\d?(\b|月)|\d\d?[-/.]\d\d?[-/.]\d{4}|\d\d?/\d\d?/\d\d|"
     r"\d\d[-.]\d\d[-.]\d\d|\d\d?[- ][A-Za-z]{3,9}[- ]\d\d|[A-Za-z]{3,9} (\d\d?,? )?\d{4}"
 )
+_CELLS_TRIED = 200
+_LEAST_SHARE = 0.75
 _ISO_TYPES = [pa.timestamp(unit, zone) for unit in ("us", "ns") for zone in (None, "UTC")]
 _CLOCKS = ("", " %H:%M", " %H:%M:%S", "T%H:%M:%S", " %I:%M %p", " %I:%M:%S %p")
 _UNAMBIGUOUS_DATES = (
@@ -34,15 +36,21 @@ class DateOrderError(CellError):
 
 
 def holds_times(cells: pa.ChunkedArray) -> bool:
-    """Whether those of a few cells that are not empty are all dates or timestamps."""
+    """Whether a few cells are dates or timestamps, apart from empty ones and the odd stray word."""
     if pa.types.is_timestamp(cells.type) or pa.types.is_date(cells.type):
         return True
-    texts = (str(cell.as_py() or "").strip(PADDING) for cell in cells)
-    # The first cell alone rules out most columns.
-    if not is_text(cells) or not _DATE.match(next(filter(None, texts), "")):
+    if not is_text(cells):
+        return False
+    texts = filter(None, (str(cell.as_py() or "").strip(PADDING) for cell in cells))
+    # The first cells alone rule out most columns.
+    if not any(map(_DATE.match, first := list(islice(texts, 3)))):
+        return False
+    every = [*first, *islice(texts, _CELLS_TRIED)]
+    dates = list(filter(_DATE.match, every))
+    if len(dates) < _LEAST_SHARE * len(every):
         return False
     try:
-        time_ranks(cells, None)
+        time_ranks(pa.chunked_array([dates]), None)
     except CellError as error:
         return isinstance(error, DateOrderError)
     return True

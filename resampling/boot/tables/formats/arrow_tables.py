@@ -101,7 +101,7 @@ def open_frame(data: Any) -> Source | None:
     if not hasattr(data, "__arrow_c_stream__") or (pandas and isinstance(data, pandas.Series)):
         return None
     try:
-        return loaded_source("The table", pa.table(data))
+        return loaded_source("The table", data if isinstance(data, pa.Table) else pa.table(data))
     except pa.ArrowException as error:
         raise InputError(
             f"This {type(data).__name__} is no table that Arrow can take ({error}). Give a table "

@@ -14,9 +14,10 @@ import pyarrow as pa
 from boot.tables.cells.ids import Ids, concatenated
 from boot.tables.cells.keys import Integers, first_rows
 from boot.tables.cells.times import holds_times
-from boot.tables.cells.words import ColumnNames, listed, natural_key, quoted
+from boot.tables.cells.words import ColumnNames, caseless, listed, natural_key, quoted
 from boot.tables.formats.source import Source
 from boot.tables.roles.assignment import FILE_PATH, Assignment
+from boot.tables.roles.headers import NUMERIC
 from boot.tables.roles.pooling import lacks_item
 from boot.tables.roles.scores import pair_question
 from boot.tables.rows.loading import Part, refuse_empty_cells
@@ -25,6 +26,7 @@ from boot_config import columns
 from boot_config.errors import InputError, suggestion
 from boot_config.questions import Answer
 
+_DATE_NAMES = ("date", "datetime", "timestamp")
 _FOLD_NUMBER = re.compile(r"(?i)fold\D?(\d+)")
 
 
@@ -244,18 +246,22 @@ def _matches_rows(survey: Survey, roles: Assignment, column: str) -> bool:
 
 def _settle_time(survey: Survey, roles: Assignment) -> None:
     """A column of timestamps is the time if it is part of the item, or if there is no item."""
+    numeric: list[str] = []
     if roles.item and roles.item != [POSITION]:
         rows = next(survey.rows())
         values = {name: pa.chunked_array([rows.ids(name).values[-20:]]) for name in roles.item}
         names = [name for name in roles.item if holds_times(values[name])]
     else:
         names = roles.headers.holding("timestamps")
+        # Spreadsheets and Unix store dates as numbers, which only their name gives away.
+        numeric = [n for n in roles.headers.holding(*NUMERIC) if caseless(n) in _DATE_NAMES]
     # A date that all the rows of a run share says only when it was run.
-    names = [name for name in names if survey.varies(name, [*roles.apart, *roles.run])]
-    if len(names) == 1:
+    within = [*roles.apart, *roles.run]
+    names = [name for name in (*names, *numeric) if survey.varies(name, within)]
+    if len(names) == 1 and names[0] not in numeric:
         roles.time = roles.headers.share("--time", names[0])
     elif names:
-        text = "Several columns hold dates or times. Which of them puts the rows in order?"
+        text = f"There may be times in {listed(names)}. Which column puts the rows in order?"
         none = Answer({"no_time": True}, "the order in time does not matter")
         roles.ask("time", text, none, candidates=names)
 

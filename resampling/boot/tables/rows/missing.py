@@ -79,12 +79,25 @@ def add_lacking_rows(rows: Rows, roles: Assignment, model: str) -> None:
     is_told = settings.drop_missing or settings.fill_missing
     # Files that are only reported side by side need share nothing.
     need_not_match = model == FILE_PATH and not (needs.compares or is_told)
-    is_complete = rows.count([*run, *unit]) * rows.ids(model).count == count
+    keys = rows.count([*run, *unit])
+    is_complete = keys * rows.ids(model).count == count
     if is_complete or need_not_match or {"items", "rows"} & set(needs.unpaired):
+        return
+    if (
+        not is_told
+        and has_shared_runs(rows, roles, model)
+        and keys * len(roles.models) >= 2 * count
+    ):
+        # The rows to add would outnumber those that were read, and are hardly meant to exist.
+        text = (
+            f"The models have mostly different rows: of {keys:,}, each has {count // len(roles.models):,} "
+            "on average. Why is that?"
+        )
+        roles.ask("fill_missing", text, *_answers_for_other_rows(roles), MISSING_ANSWERS[1])
         return
     one_per_key = first_rows(rows.numbered([*run, *unit]))
     shares_runs = not needs.unpaired and rows.varies(model, run)
-    if settings.drop_missing and not needs.ranks and (shares_runs or not needs.compares):
+    if settings.drop_missing and not needs.ranks and shares_runs:
         # As in a wide table, every model has a place in every row, even of a run that it lacks.
         pairs = [_pairs_within(rows, [], one_per_key, first_rows(rows.ids(model).codes))]
         from_donor = [model]
@@ -132,25 +145,23 @@ def ask_about_missing(rows: Rows, roles: Assignment, rows_read: int) -> None:
         model, key = rows.ids(str(roles.model)).name_at(row), rows.key_at(row, shown_key(roles))
         example = f"that of {quoted(model)} for {key}, which {rows.place(row)} has"
     if len(rows) > rows_read:
-        keys = rows.numbered([*roles.groups, *roles.run, *unit_columns(roles)])
-        if np.isin(keys, keys[is_missing]).all():
-            # No row would be left that all models have.
-            answers = []
-    if len(rows) > rows_read and roles.needs.compares:
-        runs = "runs," if "runs" in roles.needs.unpaired else ""
-        answers += [
-            Answer(
-                {"unpaired": f"{runs}rows"}, "each has rows of its own, as in a crossover study"
-            ),
-            Answer({"unpaired": f"{runs}items"}, "the models were scored on different cohorts"),
-        ]
-    elif len(rows) > rows_read:
-        answers += [
+        answers += _answers_for_other_rows(roles)
+    text = f"Scores are missing: {counts}. The first is {example}. What do they count as?"
+    roles.ask("fill_missing", text, *answers)
+
+
+def _answers_for_other_rows(roles: Assignment) -> list[Answer]:
+    """The answers that say that the models are not meant to have the same rows."""
+    if not roles.needs.compares:
+        return [
             Answer({"by": str(roles.model)}, "report each on its own rows"),
             Answer({"repeats_over": str(roles.model)}, "it only describes the items, so pool them"),
         ]
-    text = f"Scores are missing: {counts}. The first is {example}. What do they count as?"
-    roles.ask("fill_missing", text, *answers)
+    runs = "runs," if "runs" in roles.needs.unpaired else ""
+    return [
+        Answer({"unpaired": f"{runs}items"}, "the models were scored on different cohorts"),
+        Answer({"unpaired": f"{runs}rows"}, "each has rows of its own, as in a crossover study"),
+    ]
 
 
 def settle_missing(
