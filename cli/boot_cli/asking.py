@@ -4,6 +4,7 @@ import os
 import shlex
 import sys
 from collections.abc import Sequence
+from dataclasses import replace
 
 from boot_cli.output import terminal
 from boot_config.options import flag
@@ -24,28 +25,25 @@ def ask_first(error: OpenQuestions, with_background: bool) -> Answer | None:
     Returns None if the user gives no answer.
     """
     if with_background and error.background:
-        terminal.note(f"{error.subject} has these columns:\n\n{error.background}")
+        terminal.note(f"{error.subject}:\n\n{error.background}")
     question = error.questions[0]
-    answers = [
-        *question.answers[: len(question.candidates)][:MOST_CANDIDATES_SHOWN],
-        *question.alternatives,
-    ]
-    lines = [
-        "",
-        question.text,
-        *(f"{number:>4}  {answer}" for number, answer in enumerate(answers, 1)),
-    ]
-    terminal.note("\n".join(lines))
-    while True:
-        typed = _read_line(question, has_choices=bool(answers))
-        if not typed:
-            return None
+    answers = replace(question, candidates=question.candidates[:MOST_CANDIDATES_SHOWN]).answers
+    choices = [f"{number:>4}  {answer}" for number, answer in enumerate(answers, 1)]
+    terminal.note("\n".join(["", question.text, *choices]))
+    option, takes_value = flag(question.option), _takes_value(question)
+    if not answers:
+        prompt = f"Type a value for {option}: "
+    elif takes_value:
+        prompt = f"Type a number from the list, or {option} VALUE: "
+    else:
+        prompt = "Type a number from the list: "
+    while typed := _read_line(prompt):
         if typed.isdecimal() and 1 <= int(typed) <= len(answers):
             return answers[int(typed) - 1]
-        if not question.alternatives or question.candidates:
-            return Answer({question.option: typed})
-        if any(answer.options.get(question.option) not in (None, True) for answer in answers):
-            return Answer({question.option: typed})
+        if takes_value:
+            # The flag is needed only before a value that would pass for a number from the list.
+            return Answer({question.option: typed.removeprefix(f"{option} ").strip()})
+    return None
 
 
 def with_answer(words: Sequence[str], answer: Answer) -> list[str]:
@@ -71,9 +69,13 @@ def command_line(words: Sequence[str]) -> str:
     return shlex.join(words)
 
 
-def _read_line(question: Question, has_choices: bool) -> str:
-    what = "a number from the list, or a value" if has_choices else "a value"
+def _takes_value(question: Question) -> bool:
+    """Whether the question's option takes a value, and is no switch."""
+    return not any(answer.options.get(question.option) is True for answer in question.alternatives)
+
+
+def _read_line(prompt: str) -> str:
     try:
-        return input(f"Type {what} for {flag(question.option)}: ").strip()
+        return input(prompt).strip()
     except EOFError:
         return ""

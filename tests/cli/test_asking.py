@@ -3,6 +3,7 @@
 import io
 import shlex
 import sys
+from pathlib import Path
 
 import pandas as pd
 import pytest
@@ -44,6 +45,13 @@ def test_an_answer_takes_the_place_of_the_option_that_did_not_fit(type_in, capsy
     type_in("rmse")
     assert app.run([*COMMAND, "--metric=auc", "--label", "real price", "--no-weight"]) == 0
     assert "auc" not in capsys.readouterr().err.splitlines()[-1]
+
+
+def test_the_flag_tells_a_value_from_a_number_in_the_list(type_in):
+    Path("gaps.csv").write_text("score\n0\n0\nNaN\n0\n")
+    type_in("--fill-missing 1")
+    assert app.run(["ci", "gaps.csv", "--metric", "mean", "--out", "out.csv"]) == 0
+    assert pd.read_csv("out.csv").estimate[0] == pytest.approx(1 / 4)
 
 
 @pytest.mark.parametrize("lines", [[], [""]])

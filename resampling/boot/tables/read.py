@@ -72,22 +72,21 @@ def read_study(
         choose_label_keys(roles, labels)
     sources = _select_files(sources, roles)
     parts = _partition(sources, roles) if lazy else [sources]
-    only = [load_part(sources, roles)] if len(parts) == 1 else []
+    # A study of one part is loaded once, and stays in memory.
+    in_memory = [load_part(sources, roles)] if len(parts) == 1 else []
 
     def load() -> Iterable[Part]:
-        return only or (load_part(part, roles) for part in parts)
+        return in_memory or (load_part(part, roles) for part in parts)
 
     survey = Survey(load, roles)
     settle_roles(survey, roles, roots)
-    # With an item, repeated keys show a copy, unless its name is taken for a task's.
-    is_unkeyed = not roles.item or roles.file in roles.from_names - roles.headers.taken.keys()
-    if len(sources) > 1 and is_unkeyed and not settings.keep_repeats:
-        refuse_copied_files(sources, roles.file if roles.file not in roles.run else "")
+    _refuse_copies(sources, roles)
     classes = _classes_or_questions(survey, roles)
     folds = count_folds(next(survey.rows()), roles, roles.fold) if roles.fold else None
     notes = [*found.notes, *survey.notes, *_notes_on_groups(survey, roles)]
     by_part = _GroupsByPart(load, roles, classes, notes)
-    groups = list(by_part) if only or roles.questions else by_part
+    # Building the groups raises any open questions, with those that the rows add to them.
+    groups = list(by_part) if in_memory or roles.questions else by_part
     assert classes is not None
     return Study(
         _shown_roles(roles, classes),
@@ -155,7 +154,9 @@ def _open_labels(path: Path, found: Found, hints: Hints) -> Source:
             found.files.append(path)
         # It may well lie in the folder of the scores.
         found.tables = {
-            s: file for s, file in found.tables.items() if not (s.path and s.path.samefile(path))
+            source: file
+            for source, file in found.tables.items()
+            if not (source.path and source.path.samefile(path))
         }
         if not found.tables:
             raise InputError(
@@ -206,6 +207,13 @@ def _partition(sources: Sequence[Source], roles: Assignment) -> list[Sequence[So
     for part, source in zip(key.tolist(), sources, strict=True):
         parts.setdefault(part, []).append(source)
     return [parts[part] for part in sorted(parts)]
+
+
+def _refuse_copies(sources: Sequence[Source], roles: Assignment) -> None:
+    # With an item, repeated keys show a copy, unless its name is taken for a task's.
+    is_unkeyed = not roles.item or roles.file in roles.from_names - roles.headers.taken.keys()
+    if len(sources) > 1 and is_unkeyed and not roles.settings.keep_repeats:
+        refuse_copied_files(sources, roles.file if roles.file not in roles.run else "")
 
 
 def _classes_or_questions(survey: Survey, roles: Assignment) -> Classes | None:

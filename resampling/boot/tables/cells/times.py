@@ -83,7 +83,8 @@ def _ranks(cells: pa.ChunkedArray, date_order: str | None) -> Codes:
             texts[:1].cast(kind)
             return _ranks(texts.cast(kind), None)
     readings, faults = [], []
-    for order in [date_order] if date_order else _FIELD_ORDERS:
+    orders = [date_order] if date_order else list(_FIELD_ORDERS)
+    for order in orders:
         try:
             if readings:
                 # A sample rules out the second order in most columns, at little cost.

@@ -2,7 +2,7 @@
 
 import zipfile
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from pathlib import Path
 from typing import Any
 
@@ -107,6 +107,7 @@ def _source_of(
     run = next((name for name in arrays if has_matrix and caseless(name) in columns.RUN), None)
     telling = [arrays[name] for name in arrays if name != run and name in required]
     items = _count_items(telling or list(arrays.values()), meaning)
+    # These are the arrays of runs × items.
     by_run = {
         name: array
         for name, array in arrays.items()
@@ -121,9 +122,8 @@ def _source_of(
     def fits(name: str) -> bool:
         if name in by_run:
             return len(arrays[name]) == runs and arrays[name].ndim <= 3
-        return len(arrays[name]) == (runs if by_run and name == run else items) and (
-            arrays[name].ndim <= 2
-        )
+        length = runs if by_run and name == run else items
+        return len(arrays[name]) == length and arrays[name].ndim <= 2
 
     if not all(map(fits, required)):
         shapes = ", ".join(f"{quoted(name)} {array.shape}" for name, array in arrays.items())
@@ -137,17 +137,7 @@ def _source_of(
         _ask_unless_plainly_by_run(str(origin), kept, by_run, hints)
     refuse_too_many_rows(runs * items, origin)
     if by_run:
-        run = run or columns.RUN[0]
-        kept = {run: np.arange(runs)} | kept
-        if not any(caseless(name) in columns.ITEM for name in kept):
-            kept[columns.ITEM[0]] = np.arange(items)
-        for name, array in kept.items():
-            if name in by_run:
-                kept[name] = array.reshape(runs * items, *array.shape[2:])
-            else:
-                kept[name] = (
-                    array.repeat(items, 0) if name == run else np.concatenate([array] * runs)
-                )
+        kept = _one_row_per_run_and_item(kept, by_run, run or columns.RUN[0], runs, items)
 
     def locate(row: int) -> str:
         return f"run {row // items}, item {row % items} (counted from 0)"
@@ -159,6 +149,23 @@ def _source_of(
         holds_arrays=True,
         path=origin if isinstance(origin, Path) else None,
     )
+
+
+def _one_row_per_run_and_item(
+    arrays: Arrays, by_run: Collection[str], run: str, runs: int, items: int
+) -> dict[str, NDArray[Any]]:
+    """Flatten the arrays of runs × items, and repeat the others. Ids that are absent are added."""
+    flat = {run: np.arange(runs), **arrays}
+    if not any(caseless(name) in columns.ITEM for name in flat):
+        flat[columns.ITEM[0]] = np.arange(items)
+    for name, array in flat.items():
+        if name in by_run:
+            flat[name] = array.reshape(runs * items, *array.shape[2:])
+        elif name == run:
+            flat[name] = array.repeat(items, 0)
+        else:
+            flat[name] = np.concatenate([array] * runs)
+    return flat
 
 
 def _count_items(arrays: list[NDArray[Any]], meaning: str | None) -> int:

@@ -76,7 +76,8 @@ def open_feather(path: Path, _: Hints) -> Source:
             reader = opener(stream, options=pa.ipc.IpcReadOptions(included_fields=stored))
             batches, rows = [], 0
             count = getattr(reader, "num_record_batches", None)
-            for batch in reader if count is None else map(reader.get_batch, range(count)):
+            stored_batches = reader if count is None else map(reader.get_batch, range(count))
+            for batch in stored_batches:
                 refuse_too_many_rows(rows := rows + len(batch), path)
                 batch.validate(full=True)
                 batches.append(batch)

@@ -156,7 +156,9 @@ class _TextTable:
             null_values=["", "NA"],
         )
         tables, rows = [], 0
-        for text in _whole_rows(pieces) if quoting else pieces:
+        if quoting:
+            pieces = _whole_rows(pieces)
+        for text in pieces:
             has_quotes = quoting and b'"' in text
             reading = arrow_csv.ReadOptions(
                 column_names=list(map(str, range(len(self.dialect.header.names)))),

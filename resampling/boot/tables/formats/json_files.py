@@ -62,9 +62,9 @@ def open_json(path: Path, hints: Hints) -> Source:
         return inspect_log.source_of(path, opening, opening.get("samples"))
     if harness_log.is_record(opening):
         return harness_log.as_log(_open_lines(path, hints, first, is_log=True), opening)
-    return (
-        _open_lines(path, hints, first) if len(first) > 1 else _open_document(path, hints, opening)
-    )
+    if len(first) > 1:
+        return _open_lines(path, hints, first)
+    return _open_document(path, hints, opening)
 
 
 def _open_document(path: Path, hints: Hints, document: Any) -> Source:

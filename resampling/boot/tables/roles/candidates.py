@@ -5,7 +5,7 @@ The questions that the answers are likely to raise are added, so that one more t
 
 from collections.abc import Sequence
 from dataclasses import replace
-from itertools import combinations
+from itertools import combinations, product
 
 from boot.tables.cells.labels import is_known_pair
 from boot.tables.cells.words import listed, quoted
@@ -50,23 +50,10 @@ class _Candidates:
         plain = [column for column in self.free if not headers.kind(column.name)]
         self.labels = [column for column in columns if column.name == roles.label]
         if roles.asks("label"):
-            takes_any = self.is_metric_open or roles.needs.target == "any"
-            self.labels = [
-                c for c in plain if (takes_any and _targets(c)) or roles.needs.target in _targets(c)
-            ]
-            self.labels = [
-                c for c in self.labels if not headers.labels or c.name in headers.in_labels
-            ]
-            self.labels.sort(key=lambda c: (not _sounds_like_a_label(c), c.distinct != 2))
+            self.labels = sorted(filter(self._may_be_label, plain), key=_rank_as_label)
         self.scores = [column for column in columns if column.name in roles.scores]
         if not roles.scores:
-            takes_classes = roles.needs.predicted_classes or self.is_metric_open
-            self.scores = [
-                c for c in plain if c.contents in NUMERIC or (takes_classes and self._predicts(c))
-            ]
-            self.scores.sort(
-                key=lambda c: (not sounds_like("score", c.name), c.contents != "numbers")
-            )
+            self.scores = sorted(filter(self._may_be_score, plain), key=_rank_as_score)
 
     def foreseen(self) -> list[Question]:
         """The questions that would come next, for some of the candidates."""
@@ -82,7 +69,8 @@ class _Candidates:
         if asks_metric and undirected and roles.needs.direction_for and not roles.asks("better"):
             text = f"If the metric is {' or '.join(undirected)}, which is better?"
             questions.append(Question("better", text, ("higher", "lower")))
-        for label in self.labels[:1] if roles.asks("label") and not settings.positive else []:
+        if self.labels and roles.asks("label") and not settings.positive:
+            label = self.labels[0]
             if len(label.classes) == 2 and not is_known_pair(label.classes):
                 text = f"If the label is {quoted(label.name)}, which of its values is positive?"
                 questions.append(Question("positive", text, label.values))
@@ -121,16 +109,30 @@ class _Candidates:
             names = [name for name in self._metrics() if name not in without_label]
             if not (roles.settings.label or roles.headers.labels):
                 meaning = "the numbers are results already, and there is no label"
-                answers += [Answer({"metric": n}, meaning) for n in without_label if "@" not in n]
+                complete = [name for name in without_label if "@" not in name]
+                answers += [Answer({"metric": name}, meaning) for name in complete]
             for pattern in self._class_patterns() if roles.scores else []:
                 answers.append(Answer({"score": pattern}, "there is a score for each class"))
         elif option == "model_column":
-            found = [c for c in self.free if c.distinct > 1 and (c.contents == "text" or c.values)]
+            varying = [column for column in self.free if column.distinct > 1]
+            found = [column for column in varying if column.contents == "text" or column.values]
             found.sort(key=lambda column: (kind_of(column.name) != "model", column.distinct))
             names = [column.name for column in found]
         elif option in INPUT_ROLES:
             names = [column.name for column in self.free if option == _input_role(column)]
         return replace(question, text=text, candidates=names, alternatives=answers)
+
+    def _may_be_label(self, column: Description) -> bool:
+        headers, target = self.roles.headers, self.roles.needs.target
+        if headers.labels and column.name not in headers.in_labels:
+            return False
+        if self.is_metric_open or target == "any":
+            return bool(_targets(column))
+        return target in _targets(column)
+
+    def _may_be_score(self, column: Description) -> bool:
+        takes_classes = self.roles.needs.predicted_classes or self.is_metric_open
+        return column.contents in NUMERIC or (takes_classes and self._predicts(column))
 
     def _metrics(self) -> list[str]:
         """The metrics whose declarations suit some label and some score."""
@@ -163,16 +165,25 @@ class _Candidates:
 
     def _class_patterns(self) -> list[str]:
         """Patterns such as 'p_{class}' that have a column for each class of some label."""
-        numeric = [c.name for c in (*self.free, *self.scores) if c.contents == "numbers"]
-        patterns = [
-            pattern
-            for label in self.labels[:3]
-            for pattern in (
-                CLASS.join(name.rsplit(value, 1)) for name in numeric for value in label.values[:1]
-            )
-            if CLASS in pattern and {pattern.replace(CLASS, v) for v in label.values} <= {*numeric}
-        ]
+        columns = (*self.free, *self.scores)
+        numeric = dict.fromkeys(column.name for column in columns if column.contents == "numbers")
+        patterns = []
+        for label, name in product(self.labels[:3], numeric):
+            if label.values and label.values[0] in name:
+                pattern = CLASS.join(name.rsplit(label.values[0], 1))
+                if all(pattern.replace(CLASS, value) in numeric for value in label.values):
+                    patterns.append(pattern)
         return list(dict.fromkeys(patterns))
+
+
+def _rank_as_label(column: Description) -> tuple[bool, bool]:
+    """A key that puts the likelier labels first."""
+    return not _sounds_like_a_label(column), column.distinct != 2
+
+
+def _rank_as_score(column: Description) -> tuple[bool, bool]:
+    """A key that puts the likelier scores first."""
+    return not sounds_like("score", column.name), column.contents != "numbers"
 
 
 def _sounds_like_a_label(column: Description) -> bool:

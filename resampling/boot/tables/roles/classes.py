@@ -183,21 +183,16 @@ class _Spellings:
 
     def _ask_about_padding(self, numbers: Sequence[float]) -> None:
         """A label such as −100 marks rows that are not to be scored, unless a model predicts it."""
-        roles = self.roles
-        predicted = [
-            name for column in roles.predicted for name in self.survey.values[column].names
-        ]
+        roles, values = self.roles, self.survey.values
+        predicted = [name for column in roles.predicted for name in values[column].names]
         predicted += [name for found in roles.patterns.values() for name in found.values()]
-        for key in self.true_keys.intersection(columns.PADDING_LABELS) - {
-            *map(class_of, predicted)
-        }:
+        never_predicted = self.true_keys.difference(map(class_of, predicted))
+        for key in sorted(never_predicted.intersection(columns.PADDING_LABELS)):
             others = [number for number in numbers if number != float(key)]
             # Among hundreds of classes, 255 is one like any other.
             if min(others) >= 0 and (key != "255" or max(others) < 200):
                 name = self.names[key]
-                answers = [
-                    Answer({"where": f"{self.label}!={name}"}, "it is padding, to leave out")
-                ]
+                answers = [Answer({"where": f"{self.label}!={name}"}, "leave it out as padding")]
                 if len(self.labels) <= 30:
                     every = f"{self.label}={with_commas(self.labels)}"
                     answers.append(Answer({"where": every}, "it is a class"))
@@ -222,13 +217,9 @@ def _scores_of_classes(survey: Survey, roles: Assignment) -> dict[str, Floats]:
             if (values := score_values(rows, roles, name)).ndim > 1:
                 matrices[name] = values
         except InputError:
-            cells = roles.headers.head(name).to_pylist()
-            has_numbers = any(is_number(str(cell)) for cell in cells)
-            if (
-                has_numbers
-                or roles.headers.contents(name) != "text"
-                or not is_metric_open(roles.settings)
-            ):
+            has_numbers = any(is_number(str(cell)) for cell in roles.headers.head(name).to_pylist())
+            is_all_text = roles.headers.contents(name) == "text" and not has_numbers
+            if not (is_all_text and is_metric_open(roles.settings)):
                 raise
             text = f"The score {quoted(name)} holds text, which has no AUC. What is measured?"
             raise _ask(roles, Question("metric", text)) from None
@@ -330,9 +321,10 @@ def _labels_of_multilabel(rows: Rows, roles: Assignment, label: str) -> Classes:
                 "for each item. Give arrays of items × labels, or --label 'y_{class}' with "
                 "--score 'p_{class}'."
             )
-        found[name] = [*roles.patterns.get(name, {}).values()] or [
-            *map(str, range(values.shape[1]))
-        ]
+        if name in roles.patterns:
+            found[name] = list(roles.patterns[name].values())
+        else:
+            found[name] = list(map(str, range(values.shape[1])))
         if name not in roles.patterns and len(found[name]) != len(found[label]):
             raise InputError(
                 f"{quoted(name)} has {len(found[name]):,} scores for each item, but there are "

@@ -18,6 +18,8 @@ _MOST_SHOWN = 30
 _MOST_ROWS = 100_000
 _MOST_CLASSES = 50
 _LONGEST_EXAMPLE = 30
+# Five cells, and then their widths.
+_LAYOUT = "  {0:{5}}  {1:{6}}  {2:>{7}}  {3:{8}}  {4:{9}}"
 
 
 @dataclass(frozen=True)
@@ -57,8 +59,7 @@ def describe_columns(rows: Rows, roles: Assignment) -> tuple[list[Description], 
         role = headers.taken.get(column.name, "").removeprefix("--")
         cells.append((column.name, column.contents, f"{column.distinct:,}", example, role))
     widths = [max(map(len, column)) for column in zip(*cells, strict=True)]
-    layout = "  {:%d}  {:%d}  {:>%d}  {:%d}  {:%d}" % tuple(widths)  # noqa: UP031
-    lines = [layout.format(*line).rstrip() for line in cells]
+    lines = [_LAYOUT.format(*line, *widths).rstrip() for line in cells]
     if len(names) > _MOST_SHOWN:
         lines.append(f"  There are {len(names):,} columns in all.")
     if len(rows) > _MOST_ROWS:

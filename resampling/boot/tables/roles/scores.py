@@ -93,8 +93,10 @@ def check_comparison(roles: Assignment) -> None:
         raise _absent_score(roles, needs.scores[0])
     if has_model_column or len(scores) == 1:
         text = "With one score, the models to compare must be named in a column. Which is it?"
-        by_file = Answer({"name_pattern": "{model}"}, "each file is a model")
-        roles.ask("model_column", text, *([by_file] if roles.headers.sources[1:] else []))
+        answers = []
+        if len(roles.headers.sources) > 1:
+            answers.append(Answer({"name_pattern": "{model}"}, "each file is a model"))
+        roles.ask("model_column", text, *answers)
     elif needs.pair and len(scores) > 2:
         roles.questions.append(pair_question(scores))
 
@@ -135,9 +137,11 @@ def _usual_scores(roles: Assignment, named: Sequence[str]) -> list[str]:
     """The columns `d` and `e`, or else `score`. With a column of models, `score` comes first."""
     headers = roles.headers
     choices = [columns.SCORES, (columns.LONE_SCORE,)]
+    if roles.model:
+        choices.reverse()
     # A folder d=5 is a setting of the experiment.
     hidden = {None, *headers.in_paths, *headers.in_labels, *headers.taken} - set(named)
-    for names in reversed(choices) if roles.model else choices:
+    for names in choices:
         if found := [str(name) for name in map(headers.find, names) if name not in hidden]:
             return found
     return []

@@ -90,8 +90,8 @@ class Survey:
 def settle_roles(survey: Survey, roles: Assignment, roots: Mapping[Source, int]) -> None:
     """`roots` has the place, among the user's paths, of the one that led to each table."""
     case_sensitive = roles.settings.case_sensitive
-    for name in [] if case_sensitive else roles.apart:
-        if (alike := survey.values[name].lookalikes()) is not None:
+    for name in roles.apart:
+        if not case_sensitive and (alike := survey.values[name].lookalikes()) is not None:
             twins = np.flatnonzero(alike == np.bincount(alike).argmax())
             names = [survey.values[name].names[code] for code in twins]
             raise lookalike_error(survey.locate_rarest(name, names), names)
@@ -254,7 +254,8 @@ def _settle_time(survey: Survey, roles: Assignment) -> None:
     else:
         names = roles.headers.holding("timestamps")
         # Spreadsheets and Unix store dates as numbers, which only their name gives away.
-        numeric = [n for n in roles.headers.holding(*NUMERIC) if caseless(n) in _DATE_NAMES]
+        numbers = roles.headers.holding(*NUMERIC)
+        numeric = [name for name in numbers if caseless(name) in _DATE_NAMES]
     # A date that all the rows of a run share says only when it was run.
     within = [*roles.apart, *roles.run]
     names = [name for name in (*names, *numeric) if survey.varies(name, within)]
@@ -276,8 +277,10 @@ def _names_folds(roles: Assignment, column: str) -> bool:
 def _settle_fold(survey: Survey, roles: Assignment) -> None:
     unused = [name for name in roles.headers.of_kind("fold") if name in roles.unused]
     named = [name for name in (*roles.run, *roles.repeats, *unused) if _names_folds(roles, name)]
+    if not named:
+        return
     seen: set[str] = set()
-    for rows in survey.rows() if named else []:
+    for rows in survey.rows():
         seen.update(rows.ids(named[0]).names[:2])
         if len(seen) > 1:
             roles.fold = named[0]

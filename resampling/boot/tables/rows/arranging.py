@@ -41,10 +41,8 @@ def share_controls(rows: Rows, roles: Assignment) -> None:
         waiting.remove(column)
         is_control = ids.rows_named(values, roles.settings.case_sensitive)
         controls, treated = np.flatnonzero(is_control), np.flatnonzero(~is_control)
-        family, one_per_group = (
-            rows.numbered(others),
-            keys.first_rows(rows.numbered([*others, column])),
-        )
+        family = rows.numbered(others)
+        one_per_group = keys.first_rows(rows.numbered([*others, column]))
         one_per_group = one_per_group[~is_control[one_per_group]]
         if not (has_group := np.isin(family[controls], family[one_per_group])).all():
             row = int(controls[has_group.argmin()])

@@ -62,10 +62,10 @@ class GroupCutter:
                 least[column] = (np.fmin if sign > 0 else np.fmax).reduce(values, axis=None)
                 continue
             # A row that was added for a model is a copy of another model's.
-            is_own = ~np.isnan(self.rows.arrays[column]).reshape(len(values), -1)[:, 0]
-            by_row = (sign * values).reshape(len(values), -1).min(axis=1)[is_own]
+            has_score = ~np.isnan(self.rows.arrays[column]).reshape(len(values), -1)[:, 0]
+            by_row = (sign * values).reshape(len(values), -1).min(axis=1)[has_score]
             by_model = np.full(len(self.roles.models), np.inf)
-            np.minimum.at(by_model, self.model[is_own], by_row.astype(np.float64, copy=False))
+            np.minimum.at(by_model, self.model[has_score], by_row.astype(np.float64, copy=False))
             least.update(zip(self.roles.models, sign * by_model, strict=True))
         return least
 
@@ -99,9 +99,8 @@ class GroupCutter:
 
         def by_model(column: str) -> dict[str, Floats]:
             stacked, places = self.rows.arrays[column][part], np.argsort(model[:count])
-            return {
-                n: stacked[at::count].copy() for n, at in zip(roles.models, places, strict=True)
-            }
+            by_place = (stacked[place::count].copy() for place in places)
+            return dict(zip(roles.models, by_place, strict=True))
 
         inputs = {
             (role, name): values
@@ -120,7 +119,8 @@ class GroupCutter:
         names = [TIME, *inputs, roles.scores[0], roles.weight or "", IS_POSITIVE, TARGET]
         # The last of these decides first.
         content = [self.cluster, *map(arrays.get, names), self.task, self.model, self.run]
-        matrices = [a[part].reshape(part.stop - part.start, -1) for a in content if a is not None]
+        size = part.stop - part.start
+        matrices = [array[part].reshape(size, -1) for array in content if array is not None]
         order = part.start + np.lexsort([column for matrix in matrices for column in matrix.T])
         details: dict[str, Any] = {"model": self.model[order], "has_repeats": False}
         if not roles.run and roles.needs.target == "none":
@@ -159,9 +159,8 @@ class GroupCutter:
         fields: dict[str, Any] = {"has_repeats": bool(self.is_repeated[part].any())}
         if "scores" not in details:
             names = [""] if roles.model else roles.scores
-            fields["scores"] = dict(
-                zip(names, (cut(rows.arrays[s]) for s in roles.scores), strict=True)
-            )
+            scores = (cut(rows.arrays[column]) for column in roles.scores)
+            fields["scores"] = dict(zip(names, scores, strict=True))
             fields["inputs"] = {
                 (role, name): cut(rows.arrays[column])
                 for role, columns in roles.inputs.items()

@@ -89,7 +89,8 @@ def choose_label_keys(roles: Assignment, labels: Source) -> None:
 def _ids_of_table(headers: Headers, item: Sequence[str]) -> list[str]:
     """The columns that say which item a row of the score tables is."""
     for found in (item, headers.of_kind("id"), headers.of_kind("index")):
-        if ids := [n for n in found if n not in headers.in_labels and not headers.counts_rows(n)]:
+        in_scores = [name for name in found if name not in headers.in_labels]
+        if ids := [name for name in in_scores if not headers.counts_rows(name)]:
             return ids
     return []
 

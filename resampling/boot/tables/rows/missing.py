@@ -83,15 +83,12 @@ def add_lacking_rows(rows: Rows, roles: Assignment, model: str) -> None:
     is_complete = keys * rows.ids(model).count == count
     if is_complete or need_not_match or {"items", "rows"} & set(needs.unpaired):
         return
-    if (
-        not is_told
-        and has_shared_runs(rows, roles, model)
-        and keys * len(roles.models) >= 2 * count
-    ):
+    average = count / len(roles.models)
+    if not is_told and keys >= 2 * average and has_shared_runs(rows, roles, model):
         # The rows to add would outnumber those that were read, and are hardly meant to exist.
         text = (
-            f"The models have mostly different rows: of {keys:,}, each has {count // len(roles.models):,} "
-            "on average. Why is that?"
+            f"The models have mostly different rows: of {keys:,}, each has {int(average):,} on "
+            "average. Why is that?"
         )
         roles.ask("fill_missing", text, *_answers_for_other_rows(roles), MISSING_ANSWERS[1])
         return
@@ -103,7 +100,8 @@ def add_lacking_rows(rows: Rows, roles: Assignment, model: str) -> None:
         from_donor = [model]
     else:
         model_runs = first_rows(rows.numbered([*run, model]))
-        pairs = [_pairs_within(rows, run, one_per_key[: None if shares_runs else 0], model_runs)]
+        expected_keys = one_per_key if shares_runs else one_per_key[:0]
+        pairs = [_pairs_within(rows, run, expected_keys, model_runs)]
         from_donor = [model, *roles.run]
         if roles.item and needs.compares and not has_shared_runs(rows, roles, model):
             pairs.append(_items_that_a_model_lacks(rows, roles, model, model_runs))
@@ -113,10 +111,8 @@ def add_lacking_rows(rows: Rows, roles: Assignment, model: str) -> None:
     )
     expected = Rows(rows.sources, rows.starts, {}, templates)
     for name in (*run, *unit, model):
-        ids = rows.ids(name)
-        expected.coded[name] = Ids(
-            ids.codes[donors if name in from_donor else templates], ids.values
-        )
+        ids, origins = rows.ids(name), donors if name in from_donor else templates
+        expected.coded[name] = Ids(ids.codes[origins], ids.values)
     distinct = np.sort(first_rows(expected.numbered([*run, *unit, model])))
     rows.take(templates[distinct], has_all=True)
     for name in from_donor:

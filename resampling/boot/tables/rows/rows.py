@@ -103,6 +103,7 @@ class Rows:
             is_needed[self.origin] = True
         pieces: list[pa.ChunkedArray] = []
         parts: list[Floats] = []
+        # How many rows, and how many of the needed ones, the earlier pieces have.
         start = done = 0
         try:
             for cells, decimal_comma in self._pieces(column):
@@ -113,10 +114,9 @@ class Rows:
                     if parts[-1].shape[1:] != parts[0].shape[1:]:
                         raise CellError(0, "other files have another number of scores in a cell.")
                     done += len(pieces[-1])
-            values, done = (
-                parts[0] if len(parts) == 1 else np.concatenate([*parts] or [np.empty(0)]),
-                0,
-            )
+            values = parts[0] if len(parts) == 1 else np.concatenate(parts or [np.empty(0)])
+            # From here on, an error counts its row from the first piece.
+            done = 0
             if values.ndim == 1:
                 refuse_false_ties(pieces, values)
         except CellError as error:

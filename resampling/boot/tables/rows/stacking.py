@@ -39,8 +39,9 @@ def read_columns(
         for cells, counts in _read_like_tables(members, names, stored, numeric):
             refuse_too_many_rows(total := total + sum(counts), "The study")
             sizes += counts
-            for name in stored if any(counts) else ():
-                found[name].append(Piece(cells[name], members[0].decimal_comma))
+            if any(counts):
+                for name in stored:
+                    found[name].append(Piece(cells[name], members[0].decimal_comma))
     return {name: _merged(pieces) for name, pieces in found.items()}, sizes
 
 
@@ -52,11 +53,11 @@ def _merged(pieces: list[Piece]) -> list[Piece]:
     """Neighbours of one type become one piece, so that they are converted at once."""
     if len(pieces) == 1:
         return pieces
-    alike = groupby(pieces, lambda piece: (piece.cells.type, piece.decimal_comma))
-    return [
-        Piece(pa.chunked_array([c for piece in run for c in piece.cells.chunks], kind), has_commas)
-        for (kind, has_commas), run in alike
-    ]
+    merged = []
+    for (kind, has_commas), alike in groupby(pieces, lambda p: (p.cells.type, p.decimal_comma)):
+        chunks = [chunk for piece in alike for chunk in piece.cells.chunks]
+        merged.append(Piece(pa.chunked_array(chunks, kind), has_commas))
+    return merged
 
 
 def _read_like_tables(
@@ -83,8 +84,9 @@ def _read_like_tables(
         for source in some:
             table = source.read(to_read, numbers)
             cells = dict(zip(positions, table.columns, strict=False))
-            for name in () if is_plain else names:
-                _complete_from_path(source, name, cells, len(table))
+            if not is_plain:
+                for name in names:
+                    _complete_from_path(source, name, cells, len(table))
             yield cells, [len(table)]
 
 

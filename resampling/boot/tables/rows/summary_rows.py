@@ -56,8 +56,10 @@ def drop_summary_rows(rows: Rows, roles: Assignment) -> tuple[list[str], list[Qu
 
     Returns notes on those whose values confirm it, and questions about the others.
     """
+    if roles.settings.keep_summary_rows:
+        return [], []
     headers, notes, questions = roles.headers, [], []
-    for column in [] if roles.settings.keep_summary_rows else columns_that_name_rows(roles):
+    for column in columns_that_name_rows(roles):
         # Only the distinct values need to be searched where the column is coded anyway.
         has_role = column in headers.taken
         if not _is_summary_word(rows.ids(column).values if has_role else rows.cells(column)).any():
@@ -65,9 +67,8 @@ def drop_summary_rows(rows: Rows, roles: Assignment) -> tuple[list[str], list[Qu
         is_summary = _is_summary_word(rows.ids(column).values)[rows.ids(column).codes]
         summaries = rows.subset(np.flatnonzero(is_summary))
         # Columns that are still to get a role may say whose summary a row is.
-        undecided = [
-            n for n in headers.holding(*DISCRETE) if kind_of(n) not in (None, "id", "index")
-        ]
+        discrete = headers.holding(*DISCRETE)
+        undecided = [name for name in discrete if kind_of(name) not in (None, "id", "index")]
         keys = [*roles.apart, *roles.run, *roles.item, *roles.repeats, *undecided]
         keys += sorted(roles.from_names)
         keys = [name for name in keys if name not in (column, POSITION, *headers.in_labels)]
@@ -125,10 +126,8 @@ def _are_confirmed(
             for name in _STATISTICS[word]:
                 computed = by_peers.std(ddof=0) if name == "population std" else by_peers.agg(name)
                 # One row alone is equal to any average of itself.
-                expected = computed[by_peers.size() > 1].reindex(peers[is_summary])
-                is_confirmed |= (np.array(words) == word) & _agree(
-                    stated, np.asarray(expected), values
-                )
+                expected = np.asarray(computed[by_peers.size() > 1].reindex(peers[is_summary]))
+                is_confirmed |= (np.array(words) == word) & _agree(stated, expected, values)
         if not is_confirmed.all():
             return False
     return True

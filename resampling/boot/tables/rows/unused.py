@@ -29,7 +29,8 @@ class UnusedColumns:
     def coded(self) -> list[UnusedColumn]:
         unused = set(self._roles.unused)
         # The first cells show most columns of fractions, which are then never read.
-        names = [n for n in self._roles.headers.holding("nothing", *DISCRETE) if n in unused]
+        discrete = self._roles.headers.holding("nothing", *DISCRETE)
+        names = [name for name in discrete if name in unused]
         self._rows.fetch(names)
         found = []
         for name in names:
