@@ -6,7 +6,7 @@ from typing import Annotated, Literal, Self
 from pydantic import AfterValidator, Field, model_validator
 
 from boot_config.metrics import MetricSettings
-from boot_config.options import COMMA_LIST, Text, Whole, between
+from boot_config.options import COMMA_LIST, Text
 from boot_config.tables import TableSettings
 
 _IN_ORDER = AfterValidator(lambda units: tuple(u for u in ("runs", "items", "rows") if u in units))
@@ -37,9 +37,6 @@ class SamplingSettings(StatisticSettings):
     )
     cross_validation: bool = Field(
         default=False, description="Runs share training data. On where the tables show folds."
-    )
-    folds: Annotated[Whole | None, between(2, 10**9)] = Field(
-        default=None, title="K", description="Each run tested on 1/K of the data."
     )
     no_cross_validation: bool = Field(
         default=False, description="Runs share no training data, whatever the tables show."

@@ -85,8 +85,7 @@ def analysis_settings(study: Study, settings: CiSettings) -> CiSettings:
 
 def with_defaults(study: Study, settings: AnySettings) -> AnySettings:
     """Return the settings with the metric, --average and --cross-validation of the study."""
-    if study.metric and "metric" not in settings.model_fields_set:
-        settings = settings.model_copy(update={"metric": study.metric})
+    settings = settings.model_copy(update=study.implied)
     may_be_folds = not (settings.no_cross_validation or "runs" in settings.fixed)
     chosen = {
         "average": settings.average or _average(study, metrics_of(settings)),

@@ -68,9 +68,7 @@ def test_a_command(study, cluster, tmp_path, command):
 
 
 def test_a_client_in_python(study, cluster):
-    assert boot.diff(study.draws, cluster=cluster.client).equals(
-        boot.diff(study.draws)
-    )
+    assert boot.diff(study.draws, cluster=cluster.client).equals(boot.diff(study.draws))
 
 
 def test_a_worker_killed_midway(study, cluster):

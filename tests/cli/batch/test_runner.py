@@ -173,7 +173,7 @@ def test_a_failing_job_stops_no_other_and_its_earlier_result_is_stale(finished, 
 
 
 def test_a_bug_in_one_job_stops_no_other(study, monkeypatch, capsys):
-    analyse = boot.analysis.run.analyse
+    analyse = boot_cli.batch.compute.analyse
     monkeypatch.setattr(
         boot.analysis.run,
         "analyse",

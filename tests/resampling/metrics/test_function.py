@@ -2,6 +2,7 @@
 
 import time
 from functools import partial
+from types import MappingProxyType
 
 import numpy as np
 import pandas as pd
@@ -83,7 +84,7 @@ class TwoPartError(Exception):
 
 
 class TestWeights:
-    OPTIONS = dict(score="d", method="crossed-t,two-level", resamples=128)
+    OPTIONS = MappingProxyType(dict(score="d", method="crossed-t,two-level", resamples=128))
 
     def expected(self, frame):
         return boot.ci(frame, metric=average, **self.OPTIONS)[NUMBERS]

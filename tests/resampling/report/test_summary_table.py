@@ -4,8 +4,8 @@ import re
 import pytest
 from rich.cells import cell_len
 
-from boot.report.notes import notes as note_lines
 from boot.report.documents import terminal_lines
+from boot.report.notes import notes as note_lines
 from boot.report.summary_table import Page
 from boot_config.errors import InputError
 from boot_config.output import DisplaySettings

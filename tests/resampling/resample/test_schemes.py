@@ -157,7 +157,9 @@ def test_a_missing_score_leaves_both_scores_of_a_pair():
     pd.testing.assert_frame_equal(
         dropped.drop(columns="note"), boot.diff(frame[~gaps], method="all").drop(columns="note")
     )
-    assert dropped["note"].str.contains(f"{gaps.sum()} rows were left out for a missing score").all()
+    assert (
+        dropped["note"].str.contains(f"{gaps.sum()} rows were left out for a missing score").all()
+    )
     each = boot.ci(holed, method="crossed", drop_missing=True)
     assert each["rows"].tolist() == [len(frame), (~gaps).sum()]
 

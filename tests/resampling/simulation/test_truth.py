@@ -7,9 +7,9 @@ import pytest
 from scipy.special import ndtr, ndtri
 from sklearn.metrics import average_precision_score, f1_score, roc_auc_score, roc_curve
 
+from boot.metrics.registry import metric_named
 from boot.simulation.model import Design, simulate, true_values
 from boot.simulation.truth import scale_of
-from boot.metrics.registry import metric_named
 
 ORACLES = {
     "auc": roc_auc_score,
