@@ -24,7 +24,7 @@ from boot_config.errors import InputError
         (dict(metric="tpr@5"), "between 0 and 1"),
         (dict(metric="pauc"), "write pauc@F"),
         (dict(interval="bca"), "does not apply to crossed-t"),
-        (dict(exact=True), "Put sampling-level in --method"),
+        (dict(exact=True), "Use --method sampling-level"),
         (dict(method="delong", metric="ap"), "auc only"),
         (dict(pair="d"), "write a pair as A:B"),
         (dict(pair="d:d"), "two different scores"),

@@ -105,7 +105,7 @@ class GroupResults:
 
 
 def resample(selections: Sequence[Selection], options: Options, workers: Workers) -> GroupResults:
-    """Evaluate every task of every selection. Only the mean over tasks of the replicates is kept."""
+    """Evaluate every task of every selection, and keep the replicates' mean over the tasks."""
     jobs = [(task, list(selection.scores)) for selection in selections for task in selection.tasks]
     evaluated = workers.map_jobs(
         partial(_evaluate_task, options),

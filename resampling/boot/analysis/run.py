@@ -1,4 +1,4 @@
-"""This module analyses a whole study: it gathers each group's rows, and adjusts them across groups."""
+"""This module analyses a whole study, group by group, and adjusts the rows across groups."""
 
 from collections.abc import Iterable, Sequence
 from contextlib import nullcontext

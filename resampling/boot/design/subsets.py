@@ -1,4 +1,4 @@
-"""This module takes some of a group's rows as a group: one task's, one model's, or complete ones."""
+"""This module makes a group of some of a group's rows, such as one task's or one model's."""
 
 import hashlib
 import math

@@ -66,7 +66,7 @@ def skewness(record: Record, widths: Bounds, alpha: float) -> Bounds:
         if is_difference and sign * record.estimate < 0:
             # Heavy tails alone give no false difference, so the bound that faces 0 ignores them.
             kurtosis *= 1 - _clearness(record)
-        # x² = z²·U is a cubic in x, whose outer roots are the two bounds. This is in standard errors.
+        # In standard errors, x² = z²·U is a cubic in x, whose outer roots are the two bounds.
         radius = 2 * math.sqrt((1 + z * z * max(kurtosis, record.skewness**2)) / 3)
         lean = min(max(4 * z * sign * record.skewness / radius**3, -1.0), 1.0)
         stretch = radius * math.cos(math.acos(lean) / 3)
@@ -99,7 +99,7 @@ def unseen_items(record: Record, widths: Bounds, alpha: float) -> Bounds:
         floors = [share * record.trust_in_limits * x for x in record.distances_to_limits]
     if len(record.sides) == 2:
         # On the side that faces 0, the allowance guards a margin but does not decide the sign. It
-        # fades out between the t statistic of a single differing item, which is 1, and significance.
+        # fades out between 1, the t statistic of a single differing item, and significance.
         se, t = record.variance.se, record.variance.t(alpha)
         statistic = abs(record.estimate) / max(se, math.ulp(0))
         if statistic > 1:

@@ -117,9 +117,9 @@ def split_variance(
 ) -> tuple[Variance, list[list[float]]]:
     """Return the variance, and the Monte Carlo covariance of its components.
 
-    `replicates` has each side's values `[all counts, runs' or items', resample]`. `runs` and `items`
-    have one factor if the sides share it, and else one for each side. `inflation` multiplies every
-    variance.
+    `replicates` has each side's values `[all counts, runs' or items', resample]`. `runs` and
+    `items` have one factor if the sides share it, and else one for each side. `inflation`
+    multiplies every variance.
     """
     defined = defined_among(combine([side[0] for side in replicates]))
     sides = [side[:, defined] for side in replicates]

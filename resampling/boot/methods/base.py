@@ -78,7 +78,8 @@ def quantile_method(
 
     def describe(rows: Sequence[Row], _: CiSettings) -> str:
         rule = _RULE_NAMES.get(rows[0].interval, rows[0].interval)
-        return f"the method {name}: {description(rows)}, with {rule} bounds (Efron and Tibshirani, 1993)"
+        bounds = f"{rule} bounds (Efron and Tibshirani, 1993)"
+        return f"the method {name}: {description(rows)}, with {bounds}"
 
     return Method(
         name=name,

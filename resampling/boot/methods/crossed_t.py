@@ -223,7 +223,8 @@ def _notes(record: Record) -> list[str]:
         notes.append("Two runs say little about new runs, so the interval is rough.")
     if any(factor.size > 1 and factor.df + 1 < FEW_ITEMS for factor in items):
         notes.append(
-            f"The result rests on fewer than {FEW_ITEMS} independent items, so the interval is rough."
+            f"The result rests on fewer than {FEW_ITEMS} independent items, so the interval is "
+            "rough."
         )
     past_cutoff = [side.items_past_cutoff for side in record.sides]
     if any(count is not None and count < FEW_ITEMS for count in past_cutoff):

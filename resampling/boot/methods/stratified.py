@@ -1,4 +1,4 @@
-"""The stratified bootstrap draws positive and negative rows separately, as if all were independent."""
+"""The stratified bootstrap draws positive and negative rows separately, as independent rows."""
 
 from collections.abc import Sequence
 

@@ -100,7 +100,7 @@ class MetricInput:
         return values.astype(np.int32)
 
     def reaches(self, scores: Floats, threshold: float) -> Codes:
-        """Compare in the column's own precision, in which a stored 0.7 reaches the threshold 0.7."""
+        """Compare in the column's own precision, where a stored 0.7 reaches the threshold 0.7."""
         with np.errstate(over="ignore"):
             rounded = float(self.group.stored_types.get(self.score, np.float64)(threshold))
         return (scores >= rounded).astype(np.int32)

@@ -1,4 +1,4 @@
-"""This module finds how much of the machine may be used, under a container's or scheduler's limits."""
+"""This module finds how much of the machine a container or a scheduler lets `boot` use."""
 
 import os
 import sys

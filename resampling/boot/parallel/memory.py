@@ -1,4 +1,4 @@
-"""This module keeps the counts that a process holds at once within a budget, on any number of cores."""
+"""This module keeps the counts that a process holds within a budget, on any number of cores."""
 
 import threading
 from collections.abc import Callable, Iterable, Iterator, Sequence

@@ -113,7 +113,7 @@ def columns_line(summary: Summary) -> str:
         "repeats": ",".join(roles.repeats_over),
     }
     line = "Columns: " + ", ".join(f"{role}={name}" for role, name in used.items() if name)
-    return f"{line}. Not used: {_first_few(roles.unused)}" if roles.unused else line
+    return f"{line}. Not used: {_first_few(roles.unused, ', ')}" if roles.unused else line
 
 
 def heading(summary: Summary) -> list[str]:
@@ -157,7 +157,8 @@ def design_sentences(summary: Summary) -> Iterator[str]:
         yield from _pairing(summary, units)
     random = [f"new {plurals[unit]}" for unit in units if unit not in settings.fixed]
     if len(random) == 2:
-        yield f"The interval allows for {known_methods()[rows[0].method].allows_for.format(**plurals)}."
+        allows_for = known_methods()[rows[0].method].allows_for.format(**plurals)
+        yield f"The interval allows for {allows_for}."
     elif "runs" not in units and random:
         yield f"The interval allows for {random[0]}, but not for another run of the experiment."
     elif random:
@@ -236,8 +237,8 @@ def _training_data(summary: Summary, rows: Sequence[Row]) -> Iterator[str]:
         for row in rows
     ):
         yield (
-            f"The {plurals['runs']} test different {plurals['items']}, and are taken as independent "
-            "experiments. If they are splits of one data set, add --cross-validation."
+            f"The {plurals['runs']} test different {plurals['items']}, and are taken as "
+            "independent experiments. If they are splits of one data set, add --cross-validation."
         )
 
 
@@ -262,8 +263,8 @@ def _method_sentences(summary: Summary) -> Iterator[str]:
         yield f"The margin is {summary.margin:g}."
 
 
-def _first_few(names: Sequence[str]) -> str:
-    text = ",".join(names[:_MOST_NAMED])
+def _first_few(names: Sequence[str], separator: str = ",") -> str:
+    text = separator.join(names[:_MOST_NAMED])
     return f"{text} and {len(names) - _MOST_NAMED:,} more" if names[_MOST_NAMED:] else text
 
 

@@ -1,4 +1,4 @@
-"""A `Summary` is the one form of a result. The CSV file, the DataFrame and all tables are its views.
+"""A `Summary` is the one form of a result. The CSV, the DataFrame and all tables are its views.
 
 `Summary.to_columns` gives the columns of those views, and `rows_from_columns` reads them back.
 """

@@ -10,7 +10,7 @@ import pytest
 import boot.analysis.run
 import boot.tables.read
 from boot_cli.app import run
-from boot_cli.batch import due
+from boot_cli.batch import compute, due
 from plans import JOBS, NAMES, Project, draws_text, new_project, sha256
 
 LOG_LINE = re.compile(r"\d{4}-\d\d-\d\dT\d\d:\d\d:\d\dZ (INFO|WARNING|ERROR) +[ -~]*")
@@ -173,9 +173,9 @@ def test_a_failing_job_stops_no_other_and_its_earlier_result_is_stale(finished, 
 
 
 def test_a_bug_in_one_job_stops_no_other(study, monkeypatch, capsys):
-    analyse = boot_cli.batch.compute.analyse
+    analyse = compute.analyse
     monkeypatch.setattr(
-        boot.analysis.run,
+        compute,
         "analyse",
         lambda data, settings, **rest: settings.pair or analyse(data, settings, **rest),
     )

@@ -150,7 +150,7 @@ def test_one_more_failure_raises_no_bound(seed, items, rate):
             function(grid_of(d=own, e=e), score="d,e", metric="mean", **ALONE).iloc[0]
             for own in (d, worse)
         )
-        # Among very few items, one more disagreement widens any t interval by more than it moves it.
+        # Among very few items, one more disagreement widens a t interval by more than it moves it.
         slack = 0.7 / items if function is boot.diff and items < 30 else 0
         assert after["low"] <= before["low"] + slack
         assert after["high"] <= before["high"] + slack

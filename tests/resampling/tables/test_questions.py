@@ -94,7 +94,7 @@ def test_unused_columns_are_listed_and_never_in_the_way(tmp_path):
     text = "label,score,x,x,nested\n" + "".join(f"{n % 2},{n},1,,[[{n}\n" for n in range(20))
     path = save(tmp_path / "s.csv", text)
     assert read(path).roles.unused == ("x", "nested")
-    assert "; not used: x, nested" in boot.table(boot.ci(path, resamples=50))
+    assert ". Not used: x, nested" in boot.table(boot.ci(path, resamples=50))
 
 
 def test_the_total_is_explained_where_a_column_divides_the_results():

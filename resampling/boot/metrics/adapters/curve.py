@@ -172,7 +172,7 @@ def part_of_curve(
 
 
 def class_shares(sample: Sample) -> Floats:
-    """Return the share of the weight that has each class or, with several labels a row, each label."""
+    """Return the share of the weight that has each class, or each of several labels."""
 
     def compute() -> Floats:
         classes = true_classes(sample)

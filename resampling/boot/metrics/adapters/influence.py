@@ -20,7 +20,7 @@ _COPIES = 8
 def influence_by_bins(
     sample: Sample, scan: Scan[Any], formula: Any, bins: Codes, *, by_run: bool
 ) -> Floats:
-    """Return each row's influence. `bins` puts rows of like influence together, in up to 63 bins."""
+    """Return each row's influence. `bins` puts rows of like influence in up to 63 bins."""
     group, count = sample.group, int(bins.max()) + 1
     counts = np.full((1, count, LANES), _COPIES, np.uint8)
     counts[0, np.arange(count), np.arange(count)] += 1

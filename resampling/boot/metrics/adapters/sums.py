@@ -29,7 +29,7 @@ class SumScan(Scan[Callable[[Sums], Floats]]):
 
     @abstractmethod
     def _pooled_sums_by_run(self, draws: Draws) -> Floats:
-        """Return `[block, run, sum, lane]`, such that the total over the runs is the pooled sums."""
+        """Return `[block, run, sum, lane]`, whose total over the runs is the pooled sums."""
 
     @abstractmethod
     def _read(self, sums: Floats) -> Sums:

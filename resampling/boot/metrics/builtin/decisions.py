@@ -44,7 +44,7 @@ def _unlike_pairs(first: Floats, second: Floats) -> Floats:
 
 
 def _beyond_chance(counts: Confusion, scale: Floats) -> Floats:
-    """Scale how many fewer errors there are than by chance. It is 0 if all rows are given one class."""
+    """Scale how many fewer errors there are than by chance. It is 0 for a constant prediction."""
     true, predicted = counts.true, counts.predicted
     gain = _unlike_pairs(true, predicted) - _over_classes(true) * _over_classes(counts.misses)
     value = np.where(np.count_nonzero(predicted, axis=0) > 1, gain / scale, 0.0)

@@ -42,7 +42,9 @@ def load_part(sources: Sequence[Source], roles: Assignment) -> Part:
     if without_rows := np.flatnonzero(np.diff(rows.starts) == 0).tolist():
         names = sorted(sources[table].name for table in without_rows)
         part.notes.append(f"No rows in {listed_files(names)}.")
-    drop_blank_rows(rows, rows.stored, filter(headers.is_everywhere, headers.in_scores))
+    # Where a table has only scores, a row without any is a missing value and not a spacer.
+    if not set(filter(None, headers.in_scores)) <= set(roles.scores):
+        drop_blank_rows(rows, rows.stored, filter(headers.is_everywhere, headers.in_scores))
     _apply_conditions(part, roles, headers.in_scores)
     notes, part.questions = drop_summary_rows(rows, roles)
     part.notes += notes

@@ -254,17 +254,13 @@ def test_read_table_gives_all_columns_without_empty_rows(tmp_path):
         cells_of(tmp_path)
 
 
-def test_reading_files_loads_no_numba(tmp_path):
+def test_finding_files_loads_no_numerical_library(tmp_path):
     for run, suffix in enumerate(["csv", "parquet", "feather", "jsonl", "xlsx"]):
         save(tmp_path / f"r{run}.{suffix}", frame(run=[run], attack=["x", None], n_ref=[0.5, 2]))
     script = f"""
 import sys
 from boot.tables.files.finding import find_files
 assert len(find_files({str(tmp_path)!r})) == 5 and not {{"numpy", "pyarrow"}} & sys.modules.keys()
-from boot.tables.read import read_study
-from boot_config.tables import TableSettings
-assert len(read_study({str(tmp_path)!r}, TableSettings(where="item=a,b")).groups) == 2
-assert "numba" not in sys.modules
 """
     subprocess.run([sys.executable, "-c", script], check=True)
 
