@@ -2,7 +2,7 @@
 
 import functools
 import inspect
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from pathlib import Path
 from typing import Annotated, Any, get_origin
 
@@ -30,56 +30,98 @@ Paths = Annotated[
 ]
 
 
-def _sections() -> dict[str, list[str]]:
-    """The headings of --help in their order. An option stands under the last one that has it."""
-    roles = ["run", "item", "label", "labels", "positive", "score", "flip", "weight"]
-    roles += ["no_weight", "no_item", "cluster_by", "time", "no_time", "multilabel"]
-    roles += ["denominator", "event"]
+# What -h lists. It lists all the options of a command that has no entry here.
+_READING = "metric run item label score by"
+_COMMON_OPTIONS = {
+    "ci": f"{_READING} where method level out format plot",
+    "diff": f"pair {_READING} margin require out format plot",
+    "rank": f"{_READING} better where level out format plot",
+    "inspect": "run item label labels score by where drop_missing out format",
+    "power": "detect margin require runs items pair metric run item label score plot",
+    "coverage": "runs items studies labels like where metric method level seed out plot",
+    "bagging-demo": "trees train_size sets noise slope data label ignore item seed out plot",
+}
+_COLUMN_OPTIONS = (
+    *("run", "item", "label", "labels", "positive", "score", "flip", "weight", "no_weight"),
+    *("no_item", "cluster_by", "time", "no_time", "multilabel", "denominator", "event"),
+)
 
-    def own(*classes: type[Settings], but: type[Settings] = Settings) -> list[str]:
-        return [
-            name for each in classes for name in each.model_fields if name not in but.model_fields
-        ]
-
-    return {
-        "Arguments": [],
-        "Options": [],
-        "Comparison and verdict": own(PairSettings, VerdictSettings, but=SamplingSettings),
-        "Statistic and method": [*own(MetricSettings), "method", "interval", "exact"],
-        "Methods": [],
-        "Design": own(SamplingSettings, but=StatisticSettings),
-        "Resampling": own(RandomSettings, ClusterSettings),
-        "Columns": roles,
-        "Groups, rows and layout": [name for name in own(TableSettings) if name not in roles],
-        "Files": own(FormatSettings),
-        "Output": [*own(SummaryOutputSettings), "help"],
-    }
+# A section of the help is a list of terms, each with its explanation.
+Section = list[tuple[str, str]]
 
 
 class SectionedCommand(TyperCommand):
-    """A command whose --help sorts its options under headings.
+    """A command whose -h lists the common options, and whose --help sorts all under headings.
 
     Typer's own panels need its rich formatter, which makes --help take 40% longer.
     """
 
+    _is_brief = False
+
+    def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
+        self._is_brief = "--help" not in args and self.name in _COMMON_OPTIONS
+        return super().parse_args(ctx, args)
+
     def format_options(self, ctx: Any, formatter: Any) -> None:
-        sections = _sections()
-        heading_of = {name: heading for heading, names in sections.items() for name in names}
-        records: dict[str, list[tuple[str, str]]] = {heading: [] for heading in sections}
+        arguments: Section = []
+        options = {}
         for parameter in self.get_params(ctx):
             record = parameter.get_help_record(ctx)
             if record and parameter.param_type_name == "argument":
-                records["Arguments"].append((record[0].split()[0], record[1]))
+                arguments.append((record[0].split()[0], record[1]))
             elif record:
-                records[heading_of.get(parameter.name or "", "Options")].append(record)
-        if any(parameter.name == "method" for parameter in self.params):
-            from boot.methods.registry import known_methods
-
-            records["Methods"] = [(name, m.summary) for name, m in known_methods().items()]
-        for heading, listed in records.items():
-            if listed:
+                options[parameter.name or ""] = record
+        if self._is_brief:
+            common = [options[name] for name in _COMMON_OPTIONS[self.name or ""].split()]
+            sections = {"Common options": common}
+        else:
+            sections = _all_sections(options)
+        for heading, section in {"Arguments": arguments, **sections}.items():
+            if section:
                 with formatter.section(heading):
-                    formatter.write_dl(listed, col_max=24)
+                    formatter.write_dl(section, col_max=24)
+        if self._is_brief:
+            formatter.write_paragraph()
+            formatter.write_text(f"For all {len(options) - 1} options: boot {self.name} --help")
+
+
+def _all_sections(options: Mapping[str, tuple[str, str]]) -> dict[str, Section]:
+    """Sort a command's options under headings, and list the metrics and methods that it takes."""
+    # An option stands under the last heading that has it.
+    headings: dict[str, Collection[str]] = {
+        "Options": options.keys(),
+        "Comparison and verdict": _fields(PairSettings, VerdictSettings)
+        - _fields(SamplingSettings),
+        "Statistic and method": _fields(MetricSettings) | {"method", "interval", "exact"},
+        "Design": _fields(SamplingSettings) - _fields(StatisticSettings),
+        "Resampling": _fields(RandomSettings, ClusterSettings),
+        "Columns": _COLUMN_OPTIONS,
+        "Groups, rows and layout": _fields(TableSettings).difference(_COLUMN_OPTIONS),
+        "Files": _fields(FormatSettings),
+        "Output": _fields(SummaryOutputSettings) | {"help"},
+    }
+    heading_of = {name: heading for heading, names in headings.items() for name in names}
+    sections: dict[str, Section] = {heading: [] for heading in headings}
+    for name, record in options.items():
+        sections[heading_of[name]].append(record)
+    # The registries load numba, which -h should not wait for.
+    if "metric" in options:
+        from boot.metrics.registry import known_metrics
+
+        sections["Metrics"] = []
+        for metric in known_metrics():
+            title = metric.title.format(metric.name.partition("@")[2])
+            direction = f"; {metric.better} is better" if metric.better else ""
+            sections["Metrics"].append((metric.name, title + direction))
+    if "method" in options:
+        from boot.methods.registry import known_methods
+
+        sections["Methods"] = [(name, method.summary) for name, method in known_methods().items()]
+    return sections
+
+
+def _fields(*classes: type[Settings]) -> set[str]:
+    return {name for settings in classes for name in settings.model_fields}
 
 
 def with_settings(command: Callable[..., None]) -> Callable[..., None]:
@@ -95,9 +137,8 @@ def with_settings(command: Callable[..., None]) -> Callable[..., None]:
     def expanded(**values: Any) -> None:
         for name, settings in classes.items():
             given = {field: values.pop(field) for field in settings.model_fields}
-            values[name] = settings(
-                **{k: v for k, v in given.items() if v not in (None, False, [])}
-            )
+            given = {key: value for key, value in given.items() if value not in (None, False, [])}
+            values[name] = settings(**given)
         # It loads numba, which --help should not wait for.
         from boot.checks import check_options
 
@@ -123,11 +164,12 @@ def _as_parameter(name: str, field: FieldInfo) -> inspect.Parameter:
     is_switch = field.annotation is bool
     repeats = get_origin(field.annotation) in (Sequence, Mapping)
     shown_default = "" if is_switch else ",".join(map(str, as_list(field.default)))
+    description = field.description
+    if shown_default:
+        description = f"{description} Default: {shown_default}."
     option = typer.Option(
         flag(name),
-        help=f"{field.description} Default: {shown_default}."
-        if shown_default
-        else field.description,
+        help=description,
         metavar=None if is_switch else field.title or "|".join(choices_of(field)),
         show_default=False,
     )

@@ -9,13 +9,24 @@ from boot_cli.exits import ExitCode, version_text
 from boot_cli.options import SectionedCommand, with_settings
 from boot_cli.output import terminal
 
-COMMANDS = ("ci", "diff", "rank", "inspect", "power", "coverage", "run", "example", "bagging_demo")
+# Each command's function, and the module of `boot_cli.commands` that holds it.
+COMMANDS = {
+    "ci": "analyse",
+    "diff": "analyse",
+    "rank": "analyse",
+    "inspect": "inspect",
+    "power": "power",
+    "coverage": "coverage",
+    "run": "run",
+    "example": "example",
+    "bagging_demo": "bagging_demo",
+}
 # Click's class, or that of the copy of Click that newer Typers hold and do not export.
 _UsageError: Any = typer.BadParameter.__base__
 
 
 def dispatch(arguments: list[str] | None, words: list[str]) -> int:
-    """`words` are the `arguments` or, without any, the process's own."""
+    """Run a command and return its exit code. If `arguments` is None, `words` is `sys.argv[1:]`."""
     try:
         return int(_app(words)(arguments, prog_name="boot", standalone_mode=False) or ExitCode.DONE)
     except _UsageError as error:
@@ -37,23 +48,25 @@ def _boot(
         typer.Option("--version", callback=_show_version, is_eager=True, help="Show the version."),
     ] = False,
 ) -> None:
-    """Bootstrap intervals for AUC and its differences that respect runs and items."""
+    """Bootstrap confidence intervals for AUC and other metrics, and comparisons of models."""
 
 
 def _app(words: list[str]) -> typer.Typer:
-    """With only the command that the words begin with, if any: each takes a while to build."""
+    """Build the application. Commands are slow to build, so only a named one is added."""
     app = typer.Typer(
         add_completion=False,
         rich_markup_mode=None,
         pretty_exceptions_enable=False,
         context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
-        epilog="To try it: boot example && boot diff",
+        epilog="\b\nTo try it:          boot example && boot diff\nA command's help:   boot diff -h",
         no_args_is_help=True,
     )
     app.callback()(_boot)
     spelled = {name.replace("_", "-"): name for name in COMMANDS}
-    for word in [word for word in words[:1] if word in spelled] or spelled:
-        command = getattr(import_module(f"boot_cli.commands.{spelled[word]}"), spelled[word])
+    if words and words[0] in spelled:
+        spelled = {words[0]: spelled[words[0]]}
+    for word, name in spelled.items():
+        command = getattr(import_module(f"boot_cli.commands.{COMMANDS[name]}"), name)
         # Left to itself, Typer cuts this line short in the list of commands.
         summary = command.__doc__ and command.__doc__.splitlines()[0]
         app.command(word, cls=SectionedCommand, short_help=summary)(with_settings(command))

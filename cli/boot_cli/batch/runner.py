@@ -19,7 +19,7 @@ from boot_cli.batch.plan import Job, Plan
 from boot_cli.batch.records import portable, result_record
 from boot_cli.batch.stored import stored_summaries
 from boot_cli.exits import ExitCode
-from boot_cli.output.files import write_whole
+from boot_cli.output.files import prepare_matplotlib, write_whole
 from boot_config.run import RunSettings
 
 
@@ -121,6 +121,8 @@ class _Run:
         started = time.monotonic()
         earlier = self.manifest.result_of(job.name)
         try:
+            if job.documents:
+                prepare_matplotlib(self.plan.out_dir / job.file_name)
             computed = computer.compute(job, self.snapshots[job.sources])
             recorded = {f.path: f for f in (earlier.output, *earlier.documents)} if earlier else {}
             files = {

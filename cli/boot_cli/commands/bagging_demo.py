@@ -4,7 +4,7 @@ from pathlib import Path
 
 from boot.report.csv_text import csv_bytes
 from boot_cli.output import terminal
-from boot_cli.output.files import refuse_overwriting_inputs, write_together
+from boot_cli.output.files import prepare_matplotlib, refuse_overwriting_inputs, write_together
 from boot_config.bagging import BaggingOutputSettings, BaggingSettings
 
 _TABLES = (
@@ -23,12 +23,17 @@ _TABLES = (
 def bagging_demo(settings: BaggingSettings, output: BaggingOutputSettings) -> None:
     """Show what bootstrap aggregation fixes, and what it does not.
 
-    Bags deep trees, stumps and a random forest on synthetic points, or on your own table with
-    --data FILE --label COL.
+    Bags deep trees, stumps and a random forest on synthetic points, or on your own table.
+
+    \b
+    Examples:
+      boot bagging-demo --plot bagging.png
+      boot bagging-demo --data patients.csv --label outcome
     """
     paths = {name: output.out / f"{name}.csv" for name in _TABLES}
-    inputs = [] if settings.data is None else [Path(settings.data)]
-    refuse_overwriting_inputs([*paths.values(), output.plot], inputs)
+    refuse_overwriting_inputs(
+        [*paths.values(), output.plot], [settings.data and Path(settings.data)]
+    )
 
     from boot.bagging.api import report_on
     from boot_cli.views.bagging import show_report
@@ -37,6 +42,7 @@ def bagging_demo(settings: BaggingSettings, output: BaggingOutputSettings) -> No
         report = report_on(settings, progress)
     files = {path: csv_bytes(getattr(report, name)) for name, path in paths.items()}
     if output.plot:
+        prepare_matplotlib(output.plot)
         from boot.report.plots.bagging import bagging_plot
         from boot.report.plots.style import figure_bytes
 

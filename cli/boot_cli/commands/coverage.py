@@ -16,9 +16,10 @@ def coverage(*, settings: CoverageSettings, output: OutputSettings) -> None:
     resamples. Design options make it an AUC study, and --like draws it from your own rows.
 
     \b
-    boot coverage
-    boot coverage --runs 5,10 --items 100 --labels redrawn
-    boot coverage --like outputs/phase05/draws --where n_ref=25
+    Examples:
+      boot coverage
+      boot coverage --runs 5,10 --items 100 --labels redrawn
+      boot coverage --like outputs/phase05/draws --where n_ref=25
     """
     from boot.simulation.experiment import read_like, run_experiment
     from boot_cli.output.delivery import deliver, refuse_crowded_plot
@@ -27,7 +28,9 @@ def coverage(*, settings: CoverageSettings, output: OutputSettings) -> None:
     from boot_cli.views.coverage import show_coverage
 
     like = read_like(settings)
-    refuse_overwriting_inputs([output.out, output.plot], like.files if like else [])
+    refuse_overwriting_inputs(
+        [output.out, output.plot], [*settings.like, *like.files] if like else []
+    )
     if like:
         refuse_crowded_plot(output, sum(1 for _ in like.groups), "--where")
     else:

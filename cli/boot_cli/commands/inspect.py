@@ -11,8 +11,9 @@ def inspect(paths: Paths = None, *, settings: InspectSettings, output: TableOutp
     Takes the same options for reading as ci and diff. Writes a file only with --out.
 
     \b
-    boot inspect
-    boot inspect scores.csv --run seed --item id --label y --score model
+    Examples:
+      boot inspect
+      boot inspect scores.csv --run seed --item id --label y --score model
     """
     from boot.tables.read import read_study
     from boot_cli.output import terminal
@@ -20,7 +21,7 @@ def inspect(paths: Paths = None, *, settings: InspectSettings, output: TableOutp
     from boot_cli.output.files import refuse_overwriting_inputs
 
     study = read_study(paths or None, settings)
-    refuse_overwriting_inputs([output.out], study.files)
+    refuse_overwriting_inputs([output.out], [*(paths or ()), *study.files])
 
     # These load numba, which a refusal should not wait for.
     from boot.analysis.inspection import inspect_study

@@ -19,9 +19,10 @@ def power(paths: Paths = None, *, settings: PowerSettings, output: OutputSetting
     Plans for the crossed-t interval of d − e, of another pair, or of single scores.
 
     \b
-    boot power --detect 0.02
-    boot power --margin 0.02 --require equivalent
-    boot power scores.csv --score new --runs 5,10,20 --items 500,1000
+    Examples:
+      boot power --detect 0.02
+      boot power --margin 0.02 --require equivalent
+      boot power scores.csv --score new --runs 5,10,20 --items 500,1000
     """
     from boot.power_analysis.report import power_report
     from boot.tables.read import read_study
@@ -31,7 +32,7 @@ def power(paths: Paths = None, *, settings: PowerSettings, output: OutputSetting
     from boot_cli.views.power import power_notes, show_power
 
     study = read_study(paths or None, settings)
-    refuse_overwriting_inputs([output.out, output.plot], study.files)
+    refuse_overwriting_inputs([output.out, output.plot], [*(paths or ()), *study.files])
     with progress_bar("Resampling", output.quiet) as progress:
         report = power_report(study, settings, progress)
     refuse_crowded_plot(output, len(report.outlooks), "--where")

@@ -19,8 +19,9 @@ def run(plan: PlanPath, *, options: RunSettings) -> None:
     schedule: see docs/plans.md.
 
     \b
-    boot run config/phase05.toml --dry-run
-    boot run config/phase05.toml
+    Examples:
+      boot run config/phase05.toml --dry-run
+      boot run config/phase05.toml
     """
     from boot_cli.batch.main import carry_out
 

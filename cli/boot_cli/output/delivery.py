@@ -8,7 +8,7 @@ from boot.report.formats import render
 from boot.report.grid import Column
 from boot.report.plots.limits import MOST_PANELS
 from boot_cli.output import terminal
-from boot_cli.output.files import write_together
+from boot_cli.output.files import prepare_matplotlib, write_together
 from boot_config.errors import InputError
 from boot_config.output import OutputSettings, TableOutputSettings
 
@@ -35,6 +35,7 @@ def deliver(
     files = {output.out: csv_bytes(columns)} if output.out else {}
     try:
         if draw and isinstance(output, OutputSettings) and output.plot:
+            prepare_matplotlib(output.plot)
             from boot.report.plots.style import figure_bytes
 
             files[output.plot] = figure_bytes(draw(), output.plot.suffix, terminal.note)

@@ -1,13 +1,20 @@
 """Write files whole or not at all, and never over an input."""
 
+import atexit
+import logging
 import os
 import shutil
+import stat
+import sys
+import tempfile
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from itertools import combinations
 from pathlib import Path
 
+from boot.tables.files.finding import is_result
 from boot_config.errors import InputError
+from boot_config.output import FIGURE_SUFFIXES
 
 
 def write_whole(path: Path, data: bytes) -> None:
@@ -45,7 +52,25 @@ def write_together(files: Mapping[Path, bytes]) -> None:
             leftover.unlink(missing_ok=True)
 
 
-def refuse_overwriting_inputs(outputs: Iterable[Path | None], inputs: Iterable[Path]) -> None:
+def prepare_matplotlib(output: Path) -> None:
+    """Make sure that matplotlib can be imported, which takes a folder that it may write to.
+
+    It tries the home folder and then the temporary one. A service may be barred from both, and
+    then gets a hidden temporary folder beside its output.
+    """
+    # Otherwise it logs each folder that it tried, and cron would send that as mail.
+    logging.getLogger("matplotlib").setLevel(logging.ERROR)
+    try:
+        tempfile.gettempdir()
+    except FileNotFoundError:
+        folder = next(parent for parent in output.resolve().parents if parent.is_dir())
+        tempfile.tempdir = tempfile.mkdtemp(prefix=".boot-", dir=folder)
+        atexit.register(shutil.rmtree, tempfile.tempdir, ignore_errors=True)
+
+
+def refuse_overwriting_inputs(
+    outputs: Iterable[Path | None], inputs: Iterable[Path | None]
+) -> None:
     """Refuse outputs that are an input, are one another, or can't be written. None is skipped.
 
     Call it before the work, so that a refusal comes at once and nothing has been written.
@@ -66,10 +91,36 @@ def refuse_overwriting_inputs(outputs: Iterable[Path | None], inputs: Iterable[P
             cause = "are one file" if is_same else "use one name for a file and a folder"
             raise InputError(f"The outputs {first} and {second} {cause}. Give each its own name.")
     existing = {_identity(path.resolve()): path for path in files if path.resolve().exists()}
-    for source in inputs if existing else ():
-        if clash := existing.get(_identity(source)):
+    if not existing:
+        return
+    for source in filter(None, inputs):
+        if str(source) == "-":
+            _refuse_overwriting_standard_input(existing)
+        elif clash := existing.get(_identity(source)):
             raise InputError(
                 f"The output {clash} would overwrite the input {source}. Choose another name."
+            )
+
+
+def _refuse_overwriting_standard_input(outputs: Mapping[object, Path]) -> None:
+    """A redirected file is known by its identity. A pipe may be fed by any table but a result."""
+    try:
+        status = os.fstat(sys.stdin.fileno())
+    except (AttributeError, OSError):
+        return
+    if clash := outputs.get((status.st_dev, status.st_ino)):
+        raise InputError(
+            f"The output {clash} would overwrite the input, which is redirected from that file. "
+            "Choose another name."
+        )
+    if stat.S_ISREG(status.st_mode):
+        return
+    for path in outputs.values():
+        is_figure = path.suffix.lower() in FIGURE_SUFFIXES
+        if not is_figure and path.stat().st_size and not is_result(path):
+            raise InputError(
+                f"The output {path} exists, is not a result of boot, and may be the input that is "
+                "piped in. Choose another name, or remove the file."
             )
 
 
@@ -78,7 +129,7 @@ def _refuse_unwritable(path: Path) -> None:
     # Raises for a name that is too long and for a loop of links.
     with suppress(FileNotFoundError, NotADirectoryError):
         target.stat()
-    folder = next((each for each in target.parents if each.exists()), target)
+    folder = next((parent for parent in target.parents if parent.exists()), target)
     if target.is_dir():
         fault = "it is a folder. Give a file's name"
     elif not folder.is_dir():

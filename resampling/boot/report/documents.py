@@ -6,6 +6,8 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
+import numpy as np
+
 from boot.design.study import Study
 from boot.parallel.workers import SERIAL, Progress, Workers
 from boot.report import formats, heading, latex, notes
@@ -13,7 +15,7 @@ from boot.report.conclusion import conclusions
 from boot.report.grid import Painter, grid_lines, wrap
 from boot.report.names import renamed
 from boot.report.summary_table import Page, Table, summary_table
-from boot.results.summary import Summary
+from boot.results.summary import DIFF_COLUMNS, Summary, group_headers
 from boot_config.output import DisplaySettings, SummaryOutputSettings
 
 if TYPE_CHECKING:
@@ -126,3 +128,40 @@ def _pivot(shown: Summary, display: DisplaySettings) -> str | None:
     """A renamed group column goes by either name."""
     printed = display.pivot and display.printed_name(display.pivot)
     return printed if printed in shown.roles.groups else display.pivot
+
+
+def replicates_parquet(summary: Summary) -> bytes:
+    """Return a Parquet file with a row for each resampled value."""
+    import pyarrow as pa
+    import pyarrow.parquet as pq
+
+    reserved = (*DIFF_COLUMNS, "resample", "value", "probability")
+    groups = group_headers(summary.roles.groups, reserved)
+    keys = ["score", "metric", "method"]
+    if summary.has_pairs:
+        keys.insert(1, "against")
+    fields = [(name, pa.string()) for name in (*groups, *keys)]
+    fields += [("resample", pa.int32()), ("value", pa.float64())]
+    if summary.settings.exact:
+        fields.append(("probability", pa.float64()))
+    # The metadata tell the reader that this file is a result, and not a table of scores.
+    schema = pa.schema(fields, metadata={b"boot": b"replicates"})
+    file = pa.BufferOutputStream()
+    with pq.ParquetWriter(
+        file,
+        schema,
+        compression="zstd",
+        use_dictionary=groups + keys,
+        column_encoding={"resample": "DELTA_BINARY_PACKED"},
+    ) as writer:
+        for row in summary.rows:
+            if row.replicates is None or not (size := len(row.replicates)):
+                continue
+            names = (*row.group, *(getattr(row, key) for key in keys))
+            columns = [pa.repeat(pa.scalar(name, pa.string()), size) for name in names]
+            columns += [np.arange(size, dtype=np.int32), pa.array(row.replicates, from_pandas=True)]
+            if summary.settings.exact:
+                is_uniform = row.probabilities is None
+                columns.append(np.full(size, 1 / size) if is_uniform else row.probabilities)
+            writer.write_table(pa.table(columns, schema=schema))
+    return bytes(file.getvalue())

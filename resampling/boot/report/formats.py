@@ -15,9 +15,15 @@ from boot.report.csv_text import csv_bytes
 from boot.report.grid import Column, blocks, padded
 from boot.report.latex import latex_table
 
-# An underscore inside a word is plain text in Markdown, and common in names.
 _MARKDOWN_SIGNS = re.compile(
-    r"[\\`*\[\]<>|&~$]|(?<![^\W_])_|_(?![^\W_])|:(?=[\w+-]+:)|^[#+-](?=[ #])"
+    r"""
+    [\\`*\[\]<>|&~$^]
+    | (?<![^\W_])_ | _(?![^\W_])    # An underscore inside a word is plain text, and common.
+    | :(?=[\w+-]+:)                 # An emoji's name.
+    | :(?=//) | (?<=www)\. | @(?=[^\W\d]) # Addresses become links, and @name a citation.
+    | ^[#+-](?=[ #])                # A heading or a list.
+    """,
+    re.VERBOSE,
 )
 
 

@@ -159,3 +159,16 @@ def test_a_rerun_with_nothing_to_do_loads_no_heavy_library(finished):
     loaded = {line.rpartition("|")[2].strip() for line in imports.splitlines()}
     assert "filelock" in loaded
     assert not loaded & {"jinja2", "matplotlib", "pandas", "distributed"}
+
+
+def test_a_figure_is_drawn_where_only_the_results_can_be_written(study):
+    """systemd's ProtectSystem=strict leaves no home folder and no temporary one."""
+    study.write_plan('[[job]]\nname = "auc"\ncommand = "ci"\nplot = "auc.svg"')
+    without_temporary_folders = (
+        "import tempfile; tempfile._candidate_tempdir_list = list; "
+        "from boot_cli.app import main; main()"
+    )
+    command = [sys.executable, "-c", without_temporary_folders, "run", study.plan, "--quiet"]
+    assert run_bare(command, {"HOME": os.devnull}).stderr == b""
+    left = {path.name for path in study.out.iterdir()}
+    assert left == {".boot-lock", "manifest.json", "report.html", "auc.csv", "auc.svg"}

@@ -4,6 +4,7 @@ import io
 import math
 import os
 import stat
+import sys
 from pathlib import Path
 
 import pandas as pd
@@ -13,6 +14,7 @@ from hypothesis import strategies as st
 
 from boot import InputError
 from boot.report.csv_text import csv_bytes, unguarded
+from boot_cli.app import run
 from boot_cli.output.files import refuse_overwriting_inputs, write_together, write_whole
 
 posix_only = pytest.mark.skipif(os.name != "posix", reason="needs POSIX modes and links")
@@ -126,3 +128,29 @@ def test_an_open_stream_is_appended_to(tmp_path):
     with log.open("ab") as stream:
         write_whole(Path(f"/dev/fd/{stream.fileno()}"), b"later")
     assert log.read_bytes() == b"earlier later"
+
+
+SCORES = "label,d,e\n" + "".join(f"{n % 2},{n % 7},{n % 5}\n" for n in range(20))
+
+
+@pytest.mark.parametrize("command", ["ci", "diff", "inspect", "power"])
+def test_a_file_that_is_redirected_in_is_not_overwritten(command, tmp_path, monkeypatch, capsys):
+    table = tmp_path / "x.csv"
+    table.write_text(SCORES)
+    with table.open() as redirected:
+        monkeypatch.setattr(sys, "stdin", redirected)
+        assert run([command, "-", "--out", str(table)]) == 2
+    assert "would overwrite the input" in capsys.readouterr().err
+    assert table.read_text() == SCORES
+
+
+def test_piped_input_replaces_a_result_but_not_a_table(tmp_path, monkeypatch):
+    (tmp_path / "x.csv").write_text(SCORES)
+    for name, code in (("x.csv", 2), ("result.csv", 0), ("result.csv", 0)):
+        reading, writing = os.pipe()
+        os.write(writing, SCORES.encode())
+        os.close(writing)
+        with os.fdopen(reading) as pipe:
+            monkeypatch.setattr(sys, "stdin", pipe)
+            assert run(["ci", "-", "--out", str(tmp_path / name)]) == code
+    assert (tmp_path / "x.csv").read_text() == SCORES

@@ -1,3 +1,5 @@
+import io
+import sys
 from pathlib import Path
 
 import pytest
@@ -39,7 +41,7 @@ def test_plain_names():
 
 def test_what_changes_no_result_changes_no_name():
     assert name(threads=1, cluster="tcp://x", require="higher", seed=0, level=0.95) == name()
-    assert name("a/x.csv", "b/y.csv") == name("b/y.csv", Path("a/x.csv").resolve())
+    assert name("a/x.csv", "b/y.csv") == name(Path("a/x.csv").resolve(), "b/y.csv")
     assert name(where=["a=1", "b=2"]) == name(where=["b=2", "a=1"])
 
 
@@ -64,7 +66,7 @@ def test_every_analysis_has_its_own_name():
     ]
     inputs = ["x.csv", "x.parquet", "a/x.csv", "b/x.csv", "x y.csv", "x-y.csv", "draws"]
     names = [name(**options) for options in changes] + [name(path) for path in inputs]
-    names += [name("a/x.csv", "b/x.csv"), name("a/x.csv", "b/y.csv")]
+    names += [name("a/x.csv", "b/x.csv"), name("a/x.csv", "b/y.csv"), name("b/y.csv", "a/x.csv")]
     assert len(set(names)) == len(names)
 
 
@@ -73,3 +75,12 @@ def test_a_strange_input_gives_an_ordinary_name():
     assert path.parent == Path("outputs")
     assert path.name.startswith("平")
     assert len(path.name.encode()) < 255
+
+
+def test_standard_input_is_named_after_its_content(monkeypatch):
+    names = []
+    for content in (b"score\n1\n", b"score\n2\n", b"score\n1\n"):
+        monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BytesIO(content)))
+        names.append(default_csv_path([Path("-")], CiSettings()).name)
+    assert names[0] == names[2] != names[1]
+    assert names[0].startswith("stdin_ci_")
