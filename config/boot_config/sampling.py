@@ -36,7 +36,11 @@ class SamplingSettings(StatisticSettings):
         default=None, title="COL", description="The plain mean over the tasks that COL names."
     )
     cross_validation: bool = Field(
-        default=False, description="Runs share training data. On where the tables show folds."
+        default=False,
+        description=(
+            "Treat the runs as cross-validation folds, which share training data. This is "
+            "automatic for a fold column."
+        ),
     )
     no_cross_validation: bool = Field(
         default=False, description="Runs share no training data, whatever the tables show."
@@ -48,14 +52,15 @@ class SamplingSettings(StatisticSettings):
             raise ValueError(
                 "--fixed runs,items leaves nothing random, and so no interval. Fix one of them."
             )
-        if self.cross_validation and self.no_cross_validation:
+        option = "--folds" if self.folds else "--cross-validation"
+        has_folds = self.cross_validation or self.folds
+        if has_folds and self.no_cross_validation:
             raise ValueError(
-                "--cross-validation and --no-cross-validation contradict each other. "
-                "Give one of them."
+                f"{option} and --no-cross-validation contradict each other. Give one of them."
             )
-        if self.cross_validation and "runs" in self.fixed:
+        if has_folds and "runs" in self.fixed:
             raise ValueError(
-                "--cross-validation allows for new training data, which --fixed runs rules out. "
+                f"{option} allows for new training data, which --fixed runs rules out. "
                 "Give one of them."
             )
         return self

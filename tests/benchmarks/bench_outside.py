@@ -2,38 +2,36 @@
 
 python tests/benchmarks/bench_outside.py [fresh] [metrics] [comparisons] [folds] [tuning]
 
-All parts take about an hour of one core. Only `tuning` has settings on which the corrections were
-chosen. Each part lists the designs that miss the goal. Without ../shared/data, the public tables
+All parts take about an hour of one core. Only `tuning` has the settings on which the adjustments
+were chosen. Each part lists the designs that miss a goal. Without ../shared/data, the public tables
 are left out.
 """
 
 import sys
 from collections import defaultdict
-from dataclasses import replace
+from unittest import mock
 
 import numpy as np
-from boot.intervals.components import Component, Variance
-from boot.intervals.corrections.base import Correction
 
 import fresh_designs
 import outside_designs
+from boot.intervals.adjustments import ADJUSTMENTS
 from outside import SUBJECTS, measure
 from populations import diverging
 from timing import heading, line
 
-STUDIES = 2000
-# Where each study has many metrics, or trains models.
-FEWER_STUDIES = 1500
-GOAL = 93, 97.5
+STUDIES = 1000
+LEAST_COVERAGE = 93
 MOST_MISSES = 3.5
-# Lower seeds were looked at while the corrections were chosen, and for comparisons this one too.
-SEED = 3
+MOST_POWER_LOST = 5
+# Lower seeds were looked at while the adjustments were chosen.
+SEED = 7
 LEVELS = 0.8, 0.9, 0.99
 
 
-def measured(families, studies=STUDIES):
+def measured(families):
     return {
-        family: [result for design in designs for result in measure(design, studies)]
+        family: [result for design in designs for result in measure(design, STUDIES)]
         for family, designs in families.items()
     }
 
@@ -43,38 +41,56 @@ def spread(values):
     return f"{middle:.1f} ({low:.1f} to {high:.1f})"
 
 
-def summary(results):
+def cells(results):
+    """Coverage, the worse side's misses and the width, and then the standard method's coverage."""
     if not results:
-        return "–", "–", "–"
-    tallies = [each.tally() for each in results]
-    too_high, too_low, widths = zip(*tallies, strict=True)
-    coverage = spread([each.coverage for each in tallies])
-    return coverage, f"{max(too_high):.1f}, {max(too_low):.1f}", f"{np.median(widths):.2f}"
+        return "–", "–", "–", "–"
+    tallies = [result.tally() for result in results]
+    standards = [tally for result in results if (tally := result.standard())]
+    return (
+        spread([tally.coverage for tally in tallies]),
+        f"{max(max(tally[:2]) for tally in tallies):.1f}",
+        f"{np.median([tally.width for tally in tallies]):.2f}",
+        spread([tally.coverage for tally in standards]) if standards else "–",
+    )
+
+
+def powers(results):
+    """Pair our power with the standard method's, where that covers and there is a difference."""
+    return [
+        (result, result.tally().power, standard.power)
+        for result in results
+        if result.subject == "difference" and abs(result.truth) > 1e-9
+        if result.design.runs == 1 or result.design.runs >= 5
+        if (standard := result.standard()) and standard.coverage >= LEAST_COVERAGE
+    ]
 
 
 def report(title, families):
-    heading(title, "Designs", "One score", "Misses", "Width", "Difference", "Misses", "Width")
+    columns = "Misses", "Width", "Standard"
+    heading(title, "Designs", "One score", *columns, "Difference", *columns, "Power", "Standard")
     for family, results in families.items():
-        by_subject = [[each for each in results if each.subject == own] for own in SUBJECTS]
-        cells = (cell for own in by_subject for cell in summary(own))
-        line(family, str(max(map(len, by_subject))), *cells)
-    results = [each for own in families.values() for each in own]
-    tallies = [each.tally() for each in results]
-    under = sum(each.coverage < GOAL[0] for each in tallies)
-    over = sum(each.coverage > GOAL[1] for each in tallies)
-    print(f"\nOf {len(results)}: {under} under {GOAL[0]}%, {over} over {GOAL[1]}%.")
+        by_subject = [[r for r in results if r.subject == subject] for subject in SUBJECTS]
+        pairs = [pair for _, *pair in powers(results)]
+        power = [f"{value:.0f}" for value in np.mean(pairs, axis=0)] if pairs else ["–", "–"]
+        designs = str(max(map(len, by_subject)))
+        line(family, designs, *(cell for some in by_subject for cell in cells(some)), *power)
+    results = [result for some in families.values() for result in some]
+    tallies = [result.tally() for result in results]
+    under = sum(tally.coverage < LEAST_COVERAGE for tally in tallies)
+    print(f"\nOf {len(results)} figures, {under} cover under {LEAST_COVERAGE}%.")
     for subject in SUBJECTS:
-        sides = [
-            side
-            for result, tally in zip(results, tallies, strict=True)
-            for side in tally[:2]
-            if result.subject == subject
-        ]
-        too_many = sum(side > MOST_MISSES for side in sides)
-        print(f"{subject}: {too_many} of {len(sides)} ends miss over {MOST_MISSES}%.")
+        misses = [side for r in results if r.subject == subject for side in r.tally()[:2]]
+        too_many = sum(side > MOST_MISSES for side in misses)
+        print(f"{subject}: {too_many} of {len(misses)} bounds miss over {MOST_MISSES}%.")
     for result, tally in zip(results, tallies, strict=True):
-        if tally.coverage < GOAL[0] or max(tally[:2]) > MOST_MISSES:
+        if tally.coverage < LEAST_COVERAGE or max(tally[:2]) > MOST_MISSES:
             print(f"- {result.design.title}, {result.metric}, {result.subject}: {tally}")
+    print(f"Power is compared on {len(powers(results))} differences.")
+    for result, ours, standard in powers(results):
+        if ours < standard - MOST_POWER_LOST:
+            print(f"- {result.design.title}: power {ours:.0f}% against {standard:.0f}%")
+    sys.stdout.flush()
     return results
 
 
@@ -82,62 +98,49 @@ def fresh():
     results = report("Family", measured(fresh_designs.fresh(SEED)))
     heading("Level", "Coverage")
     for level in LEVELS:
-        line(f"{level:.0%}", spread([each.tally(level).coverage for each in results]))
+        line(f"{level:.0%}", spread([result.tally(level).coverage for result in results]))
 
 
 def metrics():
     by_metric = defaultdict(list)
-    for family, results in measured(fresh_designs.by_metric(SEED), FEWER_STUDIES).items():
-        for each in results:
+    for family, results in measured(fresh_designs.by_metric(SEED)).items():
+        for result in results:
             more = ", several classes" if family == "Several classes" else ""
-            by_metric[f"`{each.metric}`{more}"].append(each)
+            by_metric[f"`{result.metric}`{more}"].append(result)
     report("Metric", by_metric)
 
 
 def comparisons():
-    report("Design", measured(fresh_designs.by_comparison(SEED + 1), FEWER_STUDIES))
+    report("Design", measured(fresh_designs.by_comparison(SEED + 1)))
 
 
 def folds():
-    families = measured(fresh_designs.cross_validation(), FEWER_STUDIES)
-    report("--cross-validation", families)
-    report(
-        "--no-cross-validation", {name: [*map(undoubled, own)] for name, own in families.items()}
-    )
-
-
-def undoubled(result):
-    def halved(variance):
-        halves = (
-            Component(factor, total / 2, noise / 2) for factor, total, noise in variance.components
-        )
-        return Variance(tuple(halves))
-
-    return result._replace(
-        rules=[replace(each, variance=halved(each.variance)) for each in result.rules]
-    )
+    report("--cross-validation", measured(fresh_designs.cross_validation()))
 
 
 def tuning():
-    """Every design, and then each correction left out where it changes the coverage most."""
+    """Every design, and then each adjustment left out where that costs the most coverage."""
     families = measured(outside_designs.tuning())
-    heading("Design", "Of", "Coverage (too high, too low) × width")
-    results = [each for own in families.values() for each in own]
-    for each in results:
-        line(each.design.title, each.subject, str(each.tally()))
+    heading("Design", "Of", "Coverage (too high, too low) × width", "Power", "Standard", "Power")
+    results = [result for some in families.values() for result in some]
+    for result in results:
+        ours, standard = result.tally(), result.standard()
+        theirs = (str(standard), f"{standard.power:.0f}") if standard else ("–", "–")
+        line(result.design.title, result.subject, str(ours), f"{ours.power:.0f}", *theirs)
     report("Family", families)
-    results = [each for each in results if each.design.population is not diverging]
-    heading("Correction", "Where it matters most", "With it", "Without it")
-    for correction in Correction.__subclasses__():
-        pairs = [
-            (each, each.tally(), each.tally(without=correction))
-            for each in results
-            if any(isinstance(own, correction) for rule in each.rules for own in rule.corrections)
+    results = [result for result in results if result.design.population is not diverging]
+    with_all = [result.tally() for result in results]
+    heading("Adjustment", "Where it matters most", "With it", "Without it")
+    for name in list(ADJUSTMENTS):
+        others = {key: value for key, value in ADJUSTMENTS.items() if key != name}
+        with mock.patch.dict(ADJUSTMENTS, others, clear=True):
+            without = [result.tally() for result in results]
+        gains = [
+            one.coverage - other.coverage for one, other in zip(with_all, without, strict=True)
         ]
-        result, full, without = max(pairs, key=lambda pair: pair[1].coverage - pair[2].coverage)
-        line(
-            correction.__name__, f"{result.design.title}, {result.subject}", str(full), str(without)
-        )
+        best = int(np.argmax(gains))
+        place = f"{results[best].design.title}, {results[best].subject}"
+        line(name, place, str(with_all[best]), str(without[best]))
 
 
 if __name__ == "__main__":

@@ -1,5 +1,6 @@
 """`boot coverage`."""
 
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 from boot_config.coverage import CoverageSettings
@@ -29,7 +30,7 @@ def coverage(*, settings: CoverageSettings, output: OutputSettings) -> None:
 
     like = read_like(settings)
     refuse_overwriting_inputs(
-        [output.out, output.plot], [*settings.like, *like.files] if like else []
+        [output.out, output.plot], [*map(Path, settings.like), *like.files] if like else []
     )
     if like:
         refuse_crowded_plot(output, sum(1 for _ in like.groups), "--where")

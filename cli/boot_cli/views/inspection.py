@@ -1,4 +1,4 @@
-"""An inspection in the terminal. Long tables are cut to the rows that matter most."""
+"""This module prints an inspection. Long tables are cut to the rows that matter most."""
 
 from collections import Counter
 from collections.abc import Sequence
@@ -50,7 +50,10 @@ def show_inspection(inspection: Inspection) -> None:
     rows = sum(group.rows for group in inspection.groups)
     where = str(files[0]) if len(files) == 1 else counted(len(files), "file")
     say(f"{where}: {counted(rows, 'row')} in {counted(len(inspection.groups), 'group')}")
-    for show in (_show_roles, _show_groups, _show_scores, _show_runs, _show_methods):
+    parts = [_show_roles, _show_groups, _show_scores, _show_runs, _show_methods]
+    if inspection.widenings:
+        parts.insert(-1, _show_widenings)
+    for show in parts:
         say()
         show(inspection)
 
@@ -61,7 +64,10 @@ def _show_roles(inspection: Inspection) -> None:
     named = {
         "run": [roles.run],
         "item": [roles.item],
+        "clusters": roles.cluster_by,
+        "time": [roles.time],
         "label": [roles.label],
+        **roles.inputs,
         "weight": [roles.weight],
         "model": [roles.model_column],
         "scores": roles.scores,
@@ -93,7 +99,7 @@ def _show_groups(inspection: Inspection) -> None:
         for name in ("runs", "items", "rows", "positives", "shared", "design")
     }
     caption = "shared: the chance that an item of one run is also in another run."
-    captions = [caption] * any(group.runs > 1 for group in groups)
+    captions = [caption] if any(group.runs > 1 for group in groups) else []
     captions += _cut_note("The first", len(groups), len(inspection.groups))
     _show(inspection, groups, columns, "Groups", captions, digits=2)
 
@@ -112,8 +118,9 @@ def _show_scores(inspection: Inspection) -> None:
             score.missing if inspection.settings.drop_missing else None for _, score in pairs
         ],
     }
-    captions = ["ties: the share of positive-negative pairs with equal scores."]
-    captions *= inspection.study.roles.label is not None
+    captions = []
+    if inspection.study.roles.label is not None:
+        captions.append("ties: the share of positive-negative pairs with equal scores.")
     captions += _cut_note("The first", len(pairs), len(every))
     how = "averaged over runs" if inspection.settings.average == "runs" else "pooled"
     _show(inspection, [group for group, _ in pairs], columns, f"Scores, {how}", captions, keys=1)
@@ -147,6 +154,23 @@ def _show_runs(inspection: Inspection) -> None:
     _show(inspection, [group for group, _ in runs], columns, "Runs", captions, keys=1)
 
 
+def _show_widenings(inspection: Inspection) -> None:
+    tests = _first(inspection.widenings)
+    columns: dict[str, list[Any]] = {
+        "column": [test.column for test in tests],
+        "values": [test.values for test in tests],
+        "widening": [test.factor for test in tests],
+        "matters": ["yes" if test.matters else "no" for test in tests],
+    }
+    caption = (
+        "widening: how many times as wide an interval is if rows with the same value are drawn "
+        "together, as --cluster-by does."
+    )
+    if len(tests) < len(inspection.widenings):
+        caption += f" These are the largest {len(tests)} of {len(inspection.widenings):,}."
+    show_table(columns, title="Unused columns", caption=caption, digits=2, keys=1)
+
+
 def _show_methods(inspection: Inspection) -> None:
     say("Which method fits", style="bold")
     designs = Counter(group.design for group in inspection.groups)
@@ -163,7 +187,7 @@ def _show_methods(inspection: Inspection) -> None:
         say(f"The result is the plain mean over {settings.macro}, whose values are fixed.")
     one_class = sum(group.positives in (0, group.rows) for group in inspection.groups)
     if one_class and (
-        lost := [each.short_title for each in inspection.metrics if each.needs_both_classes]
+        lost := [metric.short_title for metric in inspection.metrics if metric.needs_both_classes]
     ):
         say(f"Only one class in {counted(one_class, 'group')}: no {' or '.join(lost)} there.")
 

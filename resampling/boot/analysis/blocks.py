@@ -4,20 +4,18 @@ The blocks are then drawn as clusters are, which gives the batch means interval 
 """
 
 from collections.abc import Sequence
-from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
 
-from boot.analysis.dependence import FEWEST_VALUES, design_effect, influence_by_time
-from boot.analysis.options import Options
-from boot.arrays import Floats, sum_by
+from boot.analysis.influence import design_effect
+from boot.arrays import Codes, Floats, sum_by
 from boot.design.study import Group
-from boot.design.subsets import with_clusters
 
-# A block is this many integrated autocorrelation times long, and there are at least so many.
+# Fewer clusters or blocks than this say too little about the variance.
+FEWEST_UNITS = 5
+# A block is this many integrated autocorrelation times long.
 _TIMES_PER_BLOCK = 10
-_FEWEST_BLOCKS = 5
 # Autocorrelation counts from this many standard errors on.
 _CLEARLY = 2.0
 # Fewer points in time than this can hide a dependence that matters.
@@ -25,48 +23,40 @@ _FEW_TIMES = 30
 
 
 class Blocks(NamedTuple):
-    # The group with blocks in the place of its items, or None if the order makes no difference.
-    group: Group | None
-    notes: Sequence[str] = ()
+    # Each item's block, or None if the order of the items makes no difference.
+    block_of_item: Codes | None = None
+    # How many independent items a block is worth.
+    independent_items: float = 1.0
+    is_series_short: bool = False
 
 
-def time_blocks(group: Group, options: Options) -> Blocks:
-    """Choose the blocks from the autocorrelation of the rows' influence on the estimates."""
-    if group.time is None or group.rows == group.runs:
-        return Blocks(None)
+def choose_blocks(group: Group, influences: Sequence[Floats]) -> Blocks:
+    """Choose the blocks from the autocorrelation of the items' influences on the estimates."""
+    if group.time is None:
+        return Blocks()
     # An item stays whole, at the time of its first row.
     first_times = np.full(group.items, group.time.max())
     np.minimum.at(first_times, group.item, group.time)
-    times, inverse = np.unique(first_times, return_inverse=True)
-    time_of_item = inverse.astype(np.int32)
-    if len(times) < FEWEST_VALUES:
-        note = f"The items begin at fewer than {FEWEST_VALUES} times, so their order is not used."
-        return Blocks(None, [note] if options.settings.time else [])
-    time = time_of_item[group.item]
-    by_item = influence_by_time(replace(group, time=group.item), options)
+    is_used = np.bincount(first_times) > 0
+    time_of_item, times = (is_used.cumsum(dtype=np.int32) - 1)[first_times], int(is_used.sum())
+    if times < FEWEST_UNITS:
+        return Blocks(is_series_short=True)
     correlation_time = max(
-        autocorrelation_time(sum_by(time_of_item, influence)) for influence in by_item
+        autocorrelation_time(sum_by(time_of_item, influence)) for influence in influences
     )
-    notes = []
     if correlation_time > 1:
-        count = int(len(times) / (_TIMES_PER_BLOCK * correlation_time))
-        is_short, count = count < _FEWEST_BLOCKS, max(count, _FEWEST_BLOCKS)
+        count = int(times / (_TIMES_PER_BLOCK * correlation_time))
+        is_short, count = count < FEWEST_UNITS, max(count, FEWEST_UNITS)
     else:
-        is_short, count = len(times) < _FEW_TIMES, len(times)
-    if is_short:
-        notes.append(
-            "The series is too short to tell how long its errors stay alike, so the interval may "
-            "be too narrow."
+        is_short, count = times < _FEW_TIMES, times
+        # A few dates, such as the days on which a table was filled, may be mere labels.
+        are_labels = is_short and all(
+            design_effect(influence, time_of_item)[1] > 0.05 for influence in influences
         )
-    if count == group.items or (
-        correlation_time == 1
-        and is_short
-        and all(design_effect(influence, time_of_item)[1] > 0.05 for influence in by_item)
-    ):
-        return Blocks(None, notes)
-    blocks = (time * np.int64(count) // len(times)).astype(np.int32)
-    independent = min(len(times) / count, _TIMES_PER_BLOCK)
-    return Blocks(replace(with_clusters(group, blocks), independent_per_item=independent), notes)
+        if are_labels or times == group.items:
+            return Blocks(is_series_short=is_short)
+    blocks = (time_of_item * np.int64(count) // times).astype(np.int32)
+    return Blocks(blocks, min(times / count, _TIMES_PER_BLOCK), is_short)
 
 
 def autocorrelation_time(series: Floats) -> float:

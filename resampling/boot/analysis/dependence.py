@@ -2,34 +2,32 @@
 
 Column names can't show that. But if the rows that share a value of some column push the estimate
 the same way, then drawing them together widens the interval. The widening is the square root of
-the design effect: the sum of the squared influences of the values, over that of the items.
+the design effect.
 """
 
 import math
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
 from itertools import islice
 from typing import NamedTuple
 
 import numpy as np
-from scipy import special
 
+from boot.analysis.blocks import FEWEST_UNITS, choose_blocks
+from boot.analysis.influence import design_effect, item_influences
 from boot.analysis.options import Options
 from boot.arrays import Codes, Floats, sum_by
-from boot.design.contrasts import ContrastBuilder, Selection
-from boot.design.sample import Sample
 from boot.design.study import Group, Study, UnusedColumn
-from boot.metrics.scorer import Scorer
+from boot_config.questions import Answer, OpenQuestions, Question
+from boot_config.tables import with_commas
 
-# A column is tried if at least this many of its values repeat.
-FEWEST_VALUES = 5
-# It matters if it widens the interval by more than this, and chance is unlikely to be the cause.
+# A column matters if it widens the interval by more than this, and chance is an unlikely cause.
 _NOTABLE_WIDENING = 1.25
 _P_VALUE = 0.001
 # With many columns, scores and groups, all the tests together have this chance of a false alarm.
 _FALSE_ALARMS = 0.005
-# The first few groups and scores are enough to show how a table was made.
-_MOST_GROUPS, _MOST_CONTRASTS = 8, 4
+# The first few groups are enough to show how a table was made.
+_MOST_GROUPS = 8
+_MOST_COLUMNS_NAMED = 3
 # A numeric column that follows a score this closely is a copy of it.
 _CORRELATION_OF_A_COPY = 0.9
 
@@ -44,8 +42,26 @@ class Widening(NamedTuple):
     matters: bool = False
 
 
+def check_dependence(study: Study, options: Options) -> list[str]:
+    """Ask about the unused columns that matter. Where the items are known, return notes instead."""
+    settings = options.settings
+    if "items" in settings.fixed or all(method.units == ("run",) for method in options.methods):
+        return []
+    found = [test for test in widenings(study, options) if test.matters][:_MOST_COLUMNS_NAMED]
+    are_items_known = settings.no_item or study.roles.item not in (None, study.roles.time)
+    if found and not are_items_known:
+        raise OpenQuestions(study.name, [_question(study, found)])
+    return [
+        f"{_finding(test)} If they were sampled together, add --cluster-by "
+        f"{with_commas([test.column])}."
+        for test in found
+    ]
+
+
 def widenings(study: Study, options: Options) -> list[Widening]:
     """Return the widening for each unused column that could be a unit, with the largest first."""
+    if not study.roles.unused:
+        return []
     tests = [
         test for group in islice(study.groups, _MOST_GROUPS) for test in _of_group(group, options)
     ]
@@ -60,104 +76,94 @@ def widenings(study: Study, options: Options) -> list[Widening]:
     return list(by_column.values())
 
 
-def influence_by_time(group: Group, options: Options) -> list[Floats]:
-    """Return, for the first few estimands, the summed influence of the rows at each `Group.time`.
-
-    Each run's mean influence is taken out, since the interval allows for runs already.
-    """
-    assert group.time is not None
-    length = int(group.time.max()) + 1
-    comparisons = sorted(options.comparisons)[:_MOST_CONTRASTS]
-    if options.settings.ranks_scores:
-        comparisons += [(*scores, *comparisons[0]) for scores in comparisons[1:]]
-    builder = ContrastBuilder(group, options.scores, options.settings.unpaired)
-    contrasts = [builder.contrast(scores) for scores in comparisons]
-    totals: dict[tuple[Selection, str, str], Floats] = {}
-    for selection in dict.fromkeys(side for contrast in contrasts for side in contrast.selections):
-        for task in selection.tasks:
-            sample = Sample.of(task.group, list(selection.scores))
-            if not sample.group.rows:
-                continue
-            run, time = sample.group.run, np.asarray(sample.group.time)
-            scorer = Scorer(sample, options.metrics, by_run=options.settings.average == "runs")
-            for column, (metric, score) in enumerate(scorer.columns):
-                influence = scorer.influence(column)
-                influence -= (np.bincount(run, influence) / np.bincount(run))[run]
-                key = selection, score, metric.name
-                totals[key] = np.add(totals.get(key, 0.0), sum_by(time, influence, length))
-    series = []
-    for contrast in contrasts:
-        for metric in options.metrics:
-            first, *second = (
-                totals.get((selection, score, metric.name), np.zeros(length))
-                for selection, score in zip(contrast.selections, contrast.scores, strict=True)
-            )
-            series.append(first - second[0] if second else first)
-    return series
+def _finding(test: Widening) -> str:
+    return (
+        f"Rows with the same {test.column!r} are alike: drawing its {test.values:,} values as "
+        f"wholes makes the interval {test.factor:.1f} times as wide."
+    )
 
 
-def design_effect(influence: Floats, codes: Codes) -> tuple[float, float]:
-    """Return the design effect of drawing the items of each code together, and its p-value.
-
-    Under independence it is close to a scaled χ², whose variance follows from the influences.
-    """
-    influence = influence / (np.abs(influence).max() or 1)
-    squares = influence * influence
-    total, sums = float(squares.sum()), np.bincount(codes, influence)
-    variance = 2 * float(np.square(np.bincount(codes, squares)).sum() - (squares * squares).sum())
-    if variance <= 1e-12 * total**2:
-        return 1.0, 1.0
-    effect, df = float((sums * sums).sum()) / total, 2 * total**2 / variance
-    return effect, float(special.chdtrc(df, df * effect))
+def _question(study: Study, found: Sequence[Widening]) -> Question:
+    answers = []
+    for test in found:
+        column = with_commas([test.column])
+        answers.append(Answer({"cluster_by": column}, "they were sampled together, like patients"))
+        if not study.roles.run:
+            answers.append(Answer({"run": column}, "each is another run of the experiment"))
+        answers.append(Answer({"by": column}, "report each apart"))
+    answers.append(Answer({"no_item": True}, "the rows were sampled one by one all the same"))
+    text = " ".join([*map(_finding, found), "How were the rows sampled?"])
+    return Question("cluster_by", text, alternatives=answers)
 
 
 def _of_group(group: Group, options: Options) -> Iterator[Widening]:
     if group.unused_columns is None or group.rows == group.runs:
         return
-    unit = group.item if group.cluster is None else group.cluster
-    units = int(unit.max()) + 1
-    # These hold one of each unit's rows, and each unit's class.
-    row_of_unit = np.zeros(units, np.intp)
-    row_of_unit[unit] = np.arange(group.rows)
-    classes = _classes(group, unit, row_of_unit)
-    series: list[Floats] = []
+    row_of_item = np.zeros(group.items, np.intp)
+    row_of_item[group.item] = np.arange(group.rows)
     candidates = [
-        column._replace(codes=codes)
+        column._replace(codes=column.codes[row_of_item])
         for column in group.unused_columns()
-        if (codes := _codes_of_units(column, unit, row_of_unit)) is not None
+        if _could_be_clusters(column, group, row_of_item)
     ]
+    if not candidates:
+        return
+    influences = item_influences(group, options)
+    # The interval already allows for what the items of one cluster, or one block of time, share.
+    if group.cluster is None:
+        drawn = choose_blocks(group, influences).block_of_item
+    else:
+        drawn = group.cluster[row_of_item]
+    classes = _classes(group, row_of_item)
     for column in candidates:
-        series = series or influence_by_time(replace(group, time=unit), options)
-        values = len(np.unique(column.codes[column.codes >= 0]))
         # An empty cell shares its value with no other.
-        codes = np.where(column.codes < 0, column.codes.max() + 1 + np.arange(units), column.codes)
-        for influence in series:
-            effect, p_value = design_effect(influence, codes)
+        values = int(column.codes.max()) + 1
+        codes = np.where(column.codes < 0, values + np.arange(group.items), column.codes)
+        for influence in influences:
+            effect, p_value = _added_variance(influence, influence, codes, drawn)
             if effect > _NOTABLE_WIDENING**2:
-                if _is_an_outcome(column, candidates, group, row_of_unit):
+                if _is_an_outcome(column, candidates, group, row_of_item):
                     break
                 residual = _without_trend(influence, column, classes)
-                effect, p_value = design_effect(residual, codes)
-                # What the trend explains is variance that the interval has already.
-                effect = 1 + (effect - 1) * float((residual**2).sum() / (influence**2).sum())
-            yield Widening(column.name, values, math.sqrt(effect), p_value)
+                effect, p_value = _added_variance(residual, influence, codes, drawn)
+            yield Widening(column.name, values, math.sqrt(max(effect, 0)), p_value)
 
 
-def _codes_of_units(column: UnusedColumn, unit: Codes, row_of_unit: np.ndarray) -> Codes | None:
-    """Return each unit's value, if the column could divide the units into clusters."""
-    codes = column.codes[row_of_unit]
-    if np.count_nonzero(np.bincount(codes + 1)[1:] > 1) < FEWEST_VALUES:
-        return None
-    is_constant_in_units = len(codes) == len(unit) or np.array_equal(codes[unit], column.codes)
-    return codes if is_constant_in_units else None
+def _added_variance(
+    residual: Floats, influence: Floats, codes: Codes, drawn: Codes | None
+) -> tuple[float, float]:
+    """Return the design effect of the codes and its p-value, given the units that are `drawn`.
+
+    Only pairs of items from different units add variance, as in two-way clustering (Cameron,
+    Gelbach and Miller 2011). `residual` is the part of the influence that a trend leaves.
+    """
+    if drawn is not None:
+        _, first, cell = np.unique(
+            drawn * np.int64(codes.max() + 1) + codes, return_index=True, return_inverse=True
+        )
+        residual, influence, codes = sum_by(cell, residual), sum_by(drawn, influence), codes[first]
+    effect, p_value = design_effect(residual, codes)
+    scale = np.abs(influence).max()
+    if not scale:
+        return 1.0, 1.0
+    share = float(np.square(residual / scale).sum() / np.square(influence / scale).sum())
+    return 1 + (effect - 1) * share, p_value
 
 
-def _classes(group: Group, unit: Codes, row_of_unit: np.ndarray) -> Codes:
-    """Return each unit's class. All have the same one unless each keeps its own in all its rows."""
+def _could_be_clusters(column: UnusedColumn, group: Group, row_of_item: np.ndarray) -> bool:
+    """Say whether each item has one value of the column, and several values have several items."""
+    codes = column.codes[row_of_item]
+    if np.count_nonzero(np.bincount(codes + 1)[1:] > 1) < FEWEST_UNITS:
+        return False
+    return group.items == group.rows or np.array_equal(codes[group.item], column.codes)
+
+
+def _classes(group: Group, row_of_item: np.ndarray) -> Codes:
+    """Return each item's class. All have the same one unless each keeps its own in all its rows."""
     truth = group.label if group.target is None or not group.classes else group.target
-    if truth is None or truth.ndim > 1 or not np.array_equal(truth[row_of_unit][unit], truth):
-        return np.zeros(len(row_of_unit), np.int32)
-    return np.asarray(truth[row_of_unit], np.int32)
+    if truth is None or truth.ndim > 1 or (truth[row_of_item][group.item] != truth).any():
+        return np.zeros(group.items, np.int32)
+    return np.asarray(truth[row_of_item], np.int32)
 
 
 def _without_trend(influence: Floats, column: UnusedColumn, classes: Codes) -> Floats:
@@ -182,7 +188,7 @@ def _without_trend(influence: Floats, column: UnusedColumn, classes: Codes) -> F
 
 
 def _is_an_outcome(
-    column: UnusedColumn, others: Sequence[UnusedColumn], group: Group, row_of_unit: np.ndarray
+    column: UnusedColumn, others: Sequence[UnusedColumn], group: Group, row_of_item: np.ndarray
 ) -> bool:
     """Say whether the column is a copy of a score or of the truth, or is a prediction of classes.
 
@@ -193,7 +199,7 @@ def _is_an_outcome(
     if column.is_numeric:
         for outcome in outcomes:
             if outcome is not None and outcome.ndim == 1:
-                _, ranks = np.unique(outcome[row_of_unit], return_inverse=True)
+                _, ranks = np.unique(outcome[row_of_item], return_inverse=True)
                 with np.errstate(all="ignore"):
                     if abs(np.corrcoef(ranks, codes)[0, 1]) > _CORRELATION_OF_A_COPY:
                         return True
@@ -204,7 +210,7 @@ def _is_an_outcome(
         and not group.is_multilabel
         and values <= len(group.classes) + 2
     ):
-        classes = np.asarray(group.target)[row_of_unit]
+        classes = np.asarray(group.target)[row_of_item]
         pairs, counts = np.unique(
             (codes + 1) * np.int64(len(group.classes)) + classes, return_counts=True
         )

@@ -1,4 +1,4 @@
-"""`boot.inspect`: what was read, how runs share items, and how much each run matters."""
+"""`boot.inspect` shows what was read, how runs share items, and how much each run matters."""
 
 import math
 from collections.abc import Sequence
@@ -7,7 +7,8 @@ from typing import TYPE_CHECKING, Any, Literal
 
 import numpy as np
 
-from boot.analysis.options import with_defaults
+from boot.analysis.dependence import Widening, widenings
+from boot.analysis.options import Options, with_defaults
 from boot.arrays import Flags, Floats
 from boot.design.contrasts import ContrastBuilder
 from boot.design.overlap import item_overlap
@@ -22,6 +23,7 @@ from boot.parallel.workers import Progress
 from boot.resample.jackknife import without_each_run
 from boot.results.summary import group_headers
 from boot.tables.read import read_study
+from boot_config.analysis import CiSettings, Comparison
 from boot_config.inspection import InspectSettings
 
 if TYPE_CHECKING:
@@ -65,7 +67,7 @@ class InspectedGroup:
             self.run_positives = np.bincount(group.run[group.label], minlength=self.runs).tolist()
         self.positives = None if self.run_positives is None else sum(self.run_positives)
         tables = tables_of(group, names)
-        widest = max((each.group for each in tables.values()), key=lambda table: table.runs)
+        widest = max((table.group for table in tables.values()), key=lambda table: table.runs)
         self.shared = item_overlap(widest)
         self.design = _overlap(widest, self.shared)
         builder = ContrastBuilder(group, names, settings.unpaired)
@@ -84,13 +86,14 @@ class Inspection:
     # With all that was chosen from the design filled in.
     settings: InspectSettings
     groups: Sequence[InspectedGroup]
+    widenings: Sequence[Widening]
 
     @property
     def metrics(self) -> Sequence[Metric]:
         return metrics_of(self.settings)
 
     def to_columns(self) -> dict[str, list[Any]]:
-        """A row per group, score and run."""
+        """Return the columns of a table with a row per group, score and run."""
         headers = (*group_headers(self.study.roles.groups, COLUMNS), *COLUMNS)
         columns: dict[str, list[Any]] = {header: [] for header in headers}
         for group in self.groups:
@@ -99,8 +102,8 @@ class Inspection:
                 values = (score.per_run, score.without_run, score.influence)
                 cells = (
                     *(*group.key, score.name, score.metric.name),
-                    *(each and list(each) for each in of_runs),
-                    *(each.tolist() for each in values),
+                    *(column and list(column) for column in of_runs),
+                    *(column.tolist() for column in values),
                     *(score.estimate, score.ties, score.missing, group.runs, group.items),
                     *(group.rows, group.positives, group.shared, group.design),
                 )
@@ -120,7 +123,9 @@ def inspect(data: Any, settings: InspectSettings) -> "pd.DataFrame":
 
     Returns
     -------
-    A DataFrame, whose ``attrs["roles"]`` says which column got which role.
+    A DataFrame, whose ``attrs["roles"]`` says which column got which role. Its
+    ``attrs["widening"]`` says, for each unused column, how many times as wide an interval would be
+    if the rows that share its value were drawn together.
 
     Notes
     -----
@@ -135,7 +140,9 @@ def inspect(data: Any, settings: InspectSettings) -> "pd.DataFrame":
     import pandas as pd
 
     study = read_study(data, settings)
-    frame = pd.DataFrame(inspect_study(study, settings).to_columns())
+    inspection = inspect_study(study, settings)
+    frame = pd.DataFrame(inspection.to_columns())
+    frame.attrs["widening"] = {test.column: test.factor for test in inspection.widenings}
     frame.attrs["roles"] = asdict(study.roles)
     if study.notes:
         frame.attrs["notes"] = list(study.notes)
@@ -147,6 +154,7 @@ def inspect_study(
 ) -> Inspection:
     """Under --macro, each task is a group."""
     settings = with_defaults(study, settings)
+    dependence = widenings(study, _options(study, settings))
     if macro := study.roles.macro:
         apart = [replace(group, key={**group.key, macro: ""}) for group in study.groups]
         roles = replace(study.roles, groups=tuple(dict.fromkeys([*study.roles.groups, macro])))
@@ -157,7 +165,17 @@ def inspect_study(
         inspected.append(InspectedGroup(group, study.roles.scores, settings))
         if progress:
             progress(len(inspected), len(groups))
-    return Inspection(study, settings, inspected)
+    return Inspection(study, settings, inspected, dependence)
+
+
+def _options(study: Study, settings: InspectSettings) -> Options:
+    """Return the options of an analysis of the first scores, and of the first pair."""
+    scores = study.roles.scores
+    comparisons: list[Comparison] = [(score,) for score in scores[:3]]
+    if len(scores) > 1:
+        comparisons.append((scores[0], scores[1]))
+    analysis = CiSettings().model_copy(update=dict(settings))
+    return Options(analysis, metrics_of(settings), (), scores, comparisons, analysis.alpha)
 
 
 def _overlap(group: Group, shared: float) -> Overlap:
@@ -173,7 +191,7 @@ def _overlap(group: Group, shared: float) -> Overlap:
 def _inspect_score(
     table: Subset, name: str, metric: Metric, runs: int, average: str
 ) -> InspectedScore:
-    kept, own_runs, _ = table.with_scores([name])
+    kept, kept_runs, _ = table.with_scores([name])
     estimate = ties = math.nan
     per_run, without_run = np.full((2, runs), np.nan)
     if kept.rows:
@@ -181,8 +199,8 @@ def _inspect_score(
         without_run[:] = estimate = float(scorer.observed()[0])
         if kept.label is not None and kept.scores[name].ndim == 1:
             ties = _tied_pairs(kept.scores[name], kept.label)
-        per_run[own_runs] = scorer.run_values().values[0]
-        without_run[own_runs] = without_each_run(scorer)[0] if kept.runs > 1 else np.nan
+        per_run[kept_runs] = scorer.run_values().values[0]
+        without_run[kept_runs] = without_each_run(scorer)[0] if kept.runs > 1 else np.nan
     return InspectedScore(
         name, metric, estimate, ties, table.group.rows - kept.rows, per_run, without_run
     )

@@ -10,13 +10,14 @@ import numpy as np
 from boot.checks import check_direction
 from boot.design.overlap import has_changing_labels, item_overlap
 from boot.design.study import Group, Study
-from boot.design.subsets import groups_of, tables_of
+from boot.design.subsets import Subset, groups_of, tables_of
 from boot.methods.base import Method
 from boot.methods.registry import methods_of
 from boot.metrics.base import Metric
 from boot.metrics.registry import metrics_of
 from boot_config import columns, defaults
 from boot_config.analysis import CiSettings, Comparison
+from boot_config.questions import Answer, OpenQuestions, Question
 from boot_config.sampling import SamplingSettings
 from boot_config.verdicts import Direction
 
@@ -28,6 +29,8 @@ _SEED_LIKE = re.compile(
 )
 # Random splits test at most half of the data, and a few failed items make no split.
 _MOST_SHARED_BY_SPLITS = 2 / 3
+# More values than this usually come from several rounds of cross-validation.
+_MOST_FOLDS_OF_ONE_ROUND = 10
 
 
 @dataclass(frozen=True, eq=False)
@@ -80,16 +83,21 @@ def analysis_settings(study: Study, settings: CiSettings) -> CiSettings:
         chosen["no_cross_validation"] = True
     if "method" not in settings.model_fields_set and _takes_usual_check(study, settings):
         chosen["method"] = defaults.METHODS_FOR_THE_STUDY
-    return with_defaults(study, settings.model_copy(update=chosen))
+    settings = with_defaults(study, settings.model_copy(update=chosen))
+    if settings.cross_validation and not settings.folds:
+        return settings.model_copy(update={"folds": _count_folds(study)})
+    return settings
 
 
 def with_defaults(study: Study, settings: AnySettings) -> AnySettings:
     """Return the settings with the metric, --average and --cross-validation of the study."""
     settings = settings.model_copy(update=study.implied)
     may_be_folds = not (settings.no_cross_validation or "runs" in settings.fixed)
+    has_folds = bool(settings.cross_validation or settings.folds)
+    has_folds = has_folds or (may_be_folds and bool(study.folds or _shows_folds(study)))
     chosen = {
         "average": settings.average or _average(study, metrics_of(settings)),
-        "cross_validation": settings.cross_validation or (may_be_folds and _shows_folds(study)),
+        "cross_validation": has_folds,
     }
     return settings.model_copy(update=chosen)
 
@@ -149,6 +157,27 @@ def _shows_folds(study: Study) -> bool:
         and item_overlap(table) < _MOST_SHARED_BY_SPLITS
         for table in _tables(study)
     )
+
+
+def _count_folds(study: Study) -> int | None:
+    """Return K, where there is one value per fold. With a row per item it is not needed."""
+    tables = [task.group for table in _tables(study) for task in Subset.whole(table).by_task()]
+    if any(table.items > 1 and table.rows > table.runs for table in tables):
+        return None
+    values = max(table.runs for table in tables)
+    if study.folds or values <= _MOST_FOLDS_OF_ONE_ROUND:
+        return study.folds or max(values, 2)
+    answers = [
+        Answer({"folds": str(folds)}, f"{values // folds} × {folds}-fold cross-validation")
+        for folds in sorted({*range(2, _MOST_FOLDS_OF_ONE_ROUND + 1), values})
+        if values % folds == 0
+    ]
+    answers.append(Answer({"no_cross_validation": True}, "the runs share no training data"))
+    text = (
+        f"There are {values:,} values of folds, and repeated cross-validation is far less certain "
+        "than one round of as many folds. Into how many folds were the data split?"
+    )
+    raise OpenQuestions(study.name, [Question("folds", text, alternatives=answers)])
 
 
 def _tables(study: Study) -> Iterator[Group]:

@@ -11,6 +11,7 @@ from boot.analysis.estimands import estimands_of
 from boot.analysis.options import Options, options_for
 from boot.analysis.resampling import cost_of, resample
 from boot.analysis.rows import rule_of
+from boot.analysis.run import as_drawn
 from boot.arrays import Flags, Floats
 from boot.design.sample import Sample
 from boot.design.study import Group, Study
@@ -88,7 +89,7 @@ def roc_panels(
 
 def _band(options: Options, table: Group, workers: Workers) -> Floats:
     """Return the bounds of `tpr@F` at each of the rates, as `[low or high, rate]`."""
-    estimands, (method,) = estimands_of(table, options), options.methods
+    estimands, (method,) = estimands_of(as_drawn(table, options), options), options.methods
     results = resample(estimands.selections, options, workers)
     bounds = np.full((2, len(estimands.reported)), np.nan)
     for number, estimand in enumerate(estimands.reported):

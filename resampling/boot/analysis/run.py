@@ -5,9 +5,11 @@ from contextlib import nullcontext
 from dataclasses import replace
 from functools import partial
 
-from boot.analysis.blocks import time_blocks
+from boot.analysis.blocks import Blocks, choose_blocks
+from boot.analysis.dependence import check_dependence
 from boot.analysis.estimands import estimands_of, refuse_too_many_values
 from boot.analysis.group import analyse_group
+from boot.analysis.influence import item_influences
 from boot.analysis.options import Options, options_for
 from boot.analysis.resampling import cost_of
 from boot.design.study import Group, Study
@@ -33,6 +35,7 @@ def analyse(
     Without `workers`, it opens those that the settings ask for.
     """
     options = options_for(study, settings, keep_replicates=keep_replicates)
+    dependence_notes = check_dependence(study, options)
     groups: Iterable[Group] = (replace(group, unused_columns=None) for group in groups_of(study))
     seconds = None
     if isinstance(study.groups, Sequence):
@@ -58,29 +61,53 @@ def analyse(
     if settings.hypothesis:
         for method in options.methods:
             _adjust_p_values([row for row in rows if row.method == method.name], settings)
-    return _summary(study, options.settings, rows)
+    return _summary(study, options.settings, rows, dependence_notes)
 
 
 def check_study(study: Study, settings: CiSettings) -> None:
     """Raise the `InputError` that would stop the analysis before its resampling, if any."""
     options = options_for(study, settings)
+    check_dependence(study, options)
     for group in groups_of(study):
         estimands_of(_with_named_clusters(group), options)
+
+
+def as_drawn(group: Group, options: Options) -> Group:
+    """Return the group with the clusters or blocks that the deciding method draws as its items."""
+    group = _with_named_clusters(group)
+    if options.methods[0].name in defaults.STUDY_METHODS and not options.settings.time:
+        return group
+    return _in_blocks(group, _blocks_of(group, options))
 
 
 def _analyse(options: Options, group: Group, workers: Workers) -> list[Row]:
     """Analyse a group, with its items drawn in their clusters or in blocks of time."""
     group = _with_named_clusters(group)
-    in_blocks, notes = time_blocks(group, options)
-    if in_blocks is None:
-        rows = analyse_group(group, options, workers)
-    elif options.settings.time:
-        rows = analyse_group(in_blocks, options, workers)
+    blocks = _blocks_of(group, options)
+    if blocks.block_of_item is None or options.settings.time:
+        rows = analyse_group(_in_blocks(group, blocks), options, workers)
     else:
-        rows = _with_blocks_unasked(group, in_blocks, options, workers)
-    for row in rows:
-        row.notes += notes
+        rows = _with_blocks_unasked(group, _in_blocks(group, blocks), options, workers)
+    if blocks.is_series_short:
+        for row in rows:
+            row.notes.append(
+                "The series is too short to tell how long its errors stay alike, so the interval "
+                "may be too narrow."
+            )
     return rows
+
+
+def _blocks_of(group: Group, options: Options) -> Blocks:
+    if group.time is None or group.rows == group.runs or "items" in options.settings.fixed:
+        return Blocks()
+    return choose_blocks(group, item_influences(group, options))
+
+
+def _in_blocks(group: Group, blocks: Blocks) -> Group:
+    if blocks.block_of_item is None:
+        return group
+    in_blocks = with_clusters(group, blocks.block_of_item[group.item])
+    return replace(in_blocks, time=None, independent_per_item=blocks.independent_items)
 
 
 def _with_named_clusters(group: Group) -> Group:
@@ -123,7 +150,9 @@ def _adjust_p_values(rows: Sequence[Row], settings: CiSettings) -> None:
             row.notes.append(f"The intervals of all {len(rows):,} comparisons hold together.")
 
 
-def _summary(study: Study, settings: CiSettings, rows: Sequence[Row]) -> Summary:
+def _summary(
+    study: Study, settings: CiSettings, rows: Sequence[Row], notes: Sequence[str]
+) -> Summary:
     """The summary's settings say what was found to be unpaired, and whether runs were averaged."""
     unpaired = {*settings.unpaired, *(unit for row in rows for unit in row.unpaired)}
     found = {
@@ -132,4 +161,4 @@ def _summary(study: Study, settings: CiSettings, rows: Sequence[Row]) -> Summary
     }
     shares_items = any(row.shares_items for row in rows)
     settings = settings.model_copy(update=found)
-    return Summary(settings, study.roles, rows, tuple(study.notes), shares_items)
+    return Summary(settings, study.roles, rows, (*study.notes, *notes), shares_items)

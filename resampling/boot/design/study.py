@@ -136,3 +136,10 @@ class Study:
     value_columns: tuple[str, ...] = ()
     # How many folds one round of cross-validation has, where the tables show it.
     folds: int | None = None
+
+    @property
+    def name(self) -> str:
+        """The data as the subject of a message."""
+        if len(self.files) > 1:
+            return f"The study of {len(self.files):,} files"
+        return str(self.files[0]) if self.files else "The table"

@@ -138,6 +138,11 @@ class _ClusterFuture(Future[Any]):
 @contextmanager
 def open_cluster(cluster: Any) -> Iterator[ClusterExecutor]:
     """Connect to a scheduler's address, or use a `distributed.Client`, which is left open."""
+    if isinstance(cluster, str) and cluster.strip() and ":" not in cluster:
+        raise InputError(
+            f"--cluster {cluster}: this option takes the address of a Dask scheduler, such as "
+            f"tcp://127.0.0.1:8786. To draw rows together by a column, use --cluster-by {cluster}."
+        )
     try:
         import distributed
     except ImportError:

@@ -125,7 +125,12 @@ def _outlook(row: Row, is_shared: bool, settings: PowerSettings, summary: Summar
         return Outlook(row, [Projection("current", row.runs, row.items)], [reason])
     pilot = _pilot(row, row.record, is_shared, settings)
     notes = [f"--fixed {units}: their number does not vary" for units in settings.fixed]
-    notes = (notes or _NOTES[pilot.shape]) + [_FOLDS] * summary.settings.cross_validation
+    notes = notes or list(_NOTES[pilot.shape])
+    if summary.settings.cross_validation:
+        notes.append(_FOLDS)
+    if row.clusters:
+        units = "clusters" if summary.roles.cluster_by else "blocks of time"
+        notes.append(f"items are counted as whole {units}, of which there are {row.clusters:,} now")
     if len(row.record.variance.components) > 2:
         notes.append(_TASKS if settings.macro else _SIDES)
     (metric,) = (each for each in metrics_of(summary.settings) if each.name == row.metric)

@@ -86,7 +86,7 @@ class _Names:
         self._noun = "comparisons" if summary.settings.hypothesis else "results"
 
     def after(self, rows: Iterable[Row], limit: int) -> str:
-        """Return ``, for a; b and 3 more`` to follow a statement, or nothing for a single result."""
+        """Return ``, for a; b and 3 more`` to follow a statement, or nothing for one result."""
         return f", for {self._some(rows, limit)}" if self._total > 1 else ""
 
     def places(self, rows: Sequence[Row]) -> str:

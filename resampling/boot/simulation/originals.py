@@ -3,7 +3,8 @@
 import math
 from dataclasses import replace
 
-from boot.analysis.run import analyse
+from boot.analysis.options import options_for
+from boot.analysis.run import analyse, as_drawn
 from boot.design.sample import Sample
 from boot.design.study import Study
 from boot.design.subsets import tables_of
@@ -38,9 +39,15 @@ def trials_like(
             "scores don't show. If these runs are independent, add --no-cross-validation."
         )
     average, metrics = str(real.settings.average), {m.name: m for m in metrics_of(real.settings)}
-    tables = {tuple(g.key.values()): tables_of(g, study.roles.scores) for g in study.groups}
+    options = options_for(study, real.settings)
+    tables = {
+        tuple(group.key.values()): tables_of(
+            replace(as_drawn(group, options), time=None), study.roles.scores
+        )
+        for group in study.groups
+    }
     trials: list[Trial] = []
-    failures, notes = [], dict.fromkeys(study.notes)
+    failures, notes = [], dict.fromkeys(real.notes)
     for row in (row for row in real.rows if row.method == "crossed-t"):
         names = (row.score,) if row.against is None else (row.score, row.against)
         group, *others = {tables[row.group][name].group for name in names}
@@ -66,7 +73,7 @@ def trials_like(
         for analysis in settings.analyses(subjects, average=average)
         for row in analyse(study, analysis).rows
     }
-    notes.update(dict.fromkeys(f"left out {each}." for each in failures))
+    notes.update(dict.fromkeys(f"The simulation leaves out {failure}." for failure in failures))
     return trials, widths, list(notes)
 
 

@@ -82,7 +82,7 @@ def _ranks(cells: pa.ChunkedArray, date_order: str | None) -> Codes:
             # A cast that fails takes twenty times as long, so the first cell is tried alone.
             texts[:1].cast(kind)
             return _ranks(texts.cast(kind), None)
-    readings: list[Integers] = []
+    readings: list[Codes] = []
     faults = []
     orders = [date_order] if date_order else list(_FIELD_ORDERS)
     for order in orders:
