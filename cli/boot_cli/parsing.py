@@ -52,7 +52,7 @@ def _boot(
 
 
 def _app(words: list[str]) -> typer.Typer:
-    """Build the application. Commands are slow to build, so only a named one is added."""
+    """Build the application, with only the named command if any, since each takes a while."""
     app = typer.Typer(
         add_completion=False,
         rich_markup_mode=None,

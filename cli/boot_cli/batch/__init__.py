@@ -1,1 +1,1 @@
-"""`boot run`: carry out a plan, unattended, and keep its output folder truthful."""
+"""This package carries out a plan for `boot run`, unattended, and keeps a record of each run."""

@@ -1,4 +1,4 @@
-"""Compute jobs, sharing between them the tables that were read and the workers."""
+"""This module computes a plan's jobs, which share the workers and the tables that were read."""
 
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager, suppress

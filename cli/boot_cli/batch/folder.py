@@ -1,4 +1,4 @@
-"""The output folder: one run at a time, and nothing of anyone else's is ever lost."""
+"""This module guards a plan's output folder: one run at a time, and nobody's file is lost."""
 
 import os
 import re

@@ -1,17 +1,30 @@
-"""The versions of a plan that were run, so that no amendment goes without a trace."""
+"""This module records each amendment of a plan, and each verdict that a later run changed."""
 
 import json
 from collections.abc import Iterator, Mapping
 from typing import Any
 
-from boot.results.summary import Summary
-from boot_cli.batch.log import now
-from boot_cli.batch.manifest import Manifest, PlanVersion, is_same_value
+from boot.report.cells import counted, number_text
+from boot.report.names import score_name
+from boot.results.summary import Summary, group_headers
+from boot_cli.batch.log import log, now
+from boot_cli.batch.manifest import (
+    Manifest,
+    PlanVersion,
+    ResultRecord,
+    VerdictChange,
+    VerdictRecord,
+    is_same_value,
+    storable,
+)
 from boot_cli.batch.plan import Plan
+
+# The log names this many verdicts and files. The manifest and the report have them all.
+_MOST_LOGGED = 10
 
 
 def amendments(plan: Plan, manifest: Manifest) -> list[str]:
-    """How the plan departs from the version that was run last; nothing if it is that one."""
+    """List how the plan differs from the version that was run last."""
     if not manifest.history or manifest.history[-1].sha256 == plan.sha256:
         return []
     last = manifest.history[-1]
@@ -41,8 +54,82 @@ def record_unmet(manifest: Manifest, summaries: Mapping[str, Summary]) -> None:
         ]
 
 
+def verdicts_of(summary: Summary) -> dict[str, VerdictRecord]:
+    """Return the deciding method's verdict on each comparison, by the comparison's name."""
+    hypothesis = summary.settings.hypothesis
+    if hypothesis is None:
+        return {}
+    unmet = {id(row) for row in summary.unmet}
+    # These are the CSV's headers, so that a summary that was read back gives the same names.
+    headers = group_headers(summary.roles.groups, summary.columns)
+    verdicts = {}
+    for row, *_ in summary.comparisons:
+        groups = [f"{header}={value}" for header, value in zip(headers, row.group, strict=True)]
+        name = storable(", ".join([*groups, f"{row.metric} of {score_name(row)}"]))
+        estimate, low, high = (number_text(x, 4) for x in (row.estimate, row.low, row.high))
+        verdicts[name] = VerdictRecord(
+            verdict=row.verdict or "no interval",
+            requirement_met=id(row) not in unmet if hypothesis.require else None,
+            numbers=f"{estimate} [{low}, {high}]" if row.has_interval else estimate,
+        )
+    return verdicts
+
+
+def verdict_change(
+    job: str, earlier: ResultRecord, later: ResultRecord, manifest: Manifest, cause: str
+) -> VerdictChange | None:
+    """Compare two results of a job. Return None if every earlier verdict still stands."""
+    changed = {}
+    for name, before in (earlier.verdicts or {}).items():
+        after = (later.verdicts or {}).get(name)
+        if (
+            after is None
+            or before.verdict != after.verdict
+            or {before.requirement_met, after.requirement_met} == {True, False}
+        ):
+            changed[name] = (before, after)
+    if not changed:
+        return None
+    old_files, new_files = (
+        {file.path: file.sha256 for file in manifest.inputs.get(result.inputs, [])}
+        for result in (earlier, later)
+    )
+    inputs = {}
+    for path in old_files | new_files:
+        if path not in old_files:
+            inputs[path] = "added"
+        elif path not in new_files:
+            inputs[path] = "removed"
+        elif old_files[path] != new_files[path]:
+            inputs[path] = "edited"
+    return VerdictChange(
+        job=job,
+        changed_at=later.computed_at,
+        earlier_computed_at=earlier.computed_at,
+        cause=cause,
+        inputs=inputs,
+        verdicts=changed,
+    )
+
+
+def log_verdict_change(change: VerdictChange) -> None:
+    for name, (before, after) in list(change.verdicts.items())[:_MOST_LOGGED]:
+        log.warning(
+            f"{change.job}: a verdict changed, for {name}: "
+            f"it was {before}, and is now {after or 'absent'}"
+        )
+    files = [f"{path} was {how}" for path, how in change.inputs.items()]
+    if len(files) > _MOST_LOGGED:
+        files[_MOST_LOGGED:] = [f"and {len(files) - _MOST_LOGGED:,} more"]
+    cause = f"{change.cause} ({', '.join(files)})" if files else change.cause
+    log.warning(
+        f"{change.job}: {counted(len(change.verdicts), 'verdict')} changed since "
+        f"{change.earlier_computed_at}, because {cause}. The report keeps the earlier result."
+    )
+
+
 def literal(value: object) -> str:
-    """A key's value much as TOML spells it."""
+    """Spell a key's value much as TOML does."""
     return json.dumps(value, ensure_ascii=False, default=str)
 
 
@@ -68,7 +155,7 @@ def _changed_jobs(
 def _changed_keys(before: Mapping[str, Any], after: Mapping[str, Any]) -> list[str]:
     changes = []
     for key in {**before, **after}:
-        was, now = (literal(each[key]) if key in each else "unset" for each in (before, after))
+        was, now = (literal(keys[key]) if key in keys else "unset" for keys in (before, after))
         if was != now:
             changes.append(f"{key} was {was}, now {now}")
     return changes

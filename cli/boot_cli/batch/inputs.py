@@ -1,4 +1,4 @@
-"""A plan's input files: which they are, what they hold, and whether they held still."""
+"""This module finds and hashes a plan's input files, to notice when they change."""
 
 import hashlib
 import os
@@ -19,7 +19,7 @@ Sources = tuple[str, ...]
 
 @dataclass(frozen=True)
 class Snapshot:
-    """Some files at one moment."""
+    """The state of some input files at one moment."""
 
     files: Sequence[Path]
     # The content alone says whether a job is up to date. These also betray a file that was
@@ -33,7 +33,7 @@ class Snapshot:
         return sha256("".join(f"{file.sha256}  {file.path}\n" for file in self.records).encode())
 
     def is_untouched(self) -> bool:
-        """By a quick look that reads no content."""
+        """Say whether the files seem unchanged, without reading their content."""
         return _stamps(self.files) == self.stamps
 
     def has_same_content(self) -> bool:
@@ -49,12 +49,12 @@ class AbsentInputError(InputError):
 
 
 def find_inputs(plan: Plan, jobs: Iterable[Job]) -> dict[Sources, list[Path]]:
-    """The files that these jobs read. Refuses a missing one."""
+    """Return the files that these jobs read, and refuse a missing one."""
     found: dict[Sources, list[Path]] = {}
     for job in jobs:
         if job.sources not in found:
             entries = {"data": job.data, **{key: [path] for key, path in job.paths.items()}}
-            files = [_files(plan, each, plan.place(job, key)) for key, each in entries.items()]
+            files = [_files(plan, paths, plan.place(job, key)) for key, paths in entries.items()]
             found[job.sources] = list(dict.fromkeys(chain(*files)))
     return found
 
@@ -79,8 +79,8 @@ def take_snapshot(plan: Plan, sources: Sources, files: Sequence[Path]) -> Snapsh
     roots = {plan.locate(entry): Path(entry) for entry in sources}
 
     def as_written(path: Path) -> str:
-        """Spelled from the plan's own words, so that moving a project changes no record."""
-        root = next(each for each in (path, *path.parents) if each in roots)
+        """Spell a path as the plan does, so that moving a project changes no record."""
+        root = next(place for place in (path, *path.parents) if place in roots)
         return storable((roots[root] / path.relative_to(root)).as_posix())
 
     stamps = _stamps(files)
@@ -91,13 +91,13 @@ def take_snapshots(plan: Plan, inputs: Mapping[Sources, Sequence[Path]]) -> dict
     return {sources: take_snapshot(plan, sources, files) for sources, files in inputs.items()}
 
 
-def telling_folders(plan: Plan, job: Job) -> list[str]:
-    """Folders at or above the data that may give it a column, as `platform=x/` does."""
-    reach = (job.settings.name_pattern or "").count("/")
+def column_folders(plan: Plan, job: Job) -> list[str]:
+    """List the folders at or above the data that may give it a column, as `platform=x/` does."""
+    pattern_depth = (job.settings.name_pattern or "").count("/")
     names = []
     for root in map(plan.locate, job.data):
         upwards = reversed((root if root.is_dir() else root.parent).parts)
-        names += [name for up, name in enumerate(upwards) if up < reach or "=" in name]
+        names += [name for up, name in enumerate(upwards) if up < pattern_depth or "=" in name]
     return [storable(name) for name in dict.fromkeys(names)]
 
 

@@ -1,4 +1,4 @@
-"""The run's log: plain, timestamped lines on standard error."""
+"""A run's log is plain lines on standard error, each with the time."""
 
 import logging
 from collections.abc import Iterable

@@ -1,7 +1,6 @@
-"""manifest.json: what each stored result was made from.
+"""This module defines manifest.json, which records what each stored result was made from.
 
-Every later release must open this format. A new field needs a default, and readers ignore fields
-that they do not know; any other change raises `FORMAT_VERSION` and converts the older form.
+Every later release must open this format; docs/maintainers/manifest.md says how it may change.
 """
 
 import hashlib
@@ -17,7 +16,7 @@ from pydantic import BaseModel
 from boot_config.errors import InputError
 
 FORMAT = "boot-manifest"
-FORMAT_VERSION = 2
+FORMAT_VERSION = 3
 _LIBRARIES = ("numba", "numpy", "pandas", "pyarrow", "scipy")
 # Format 1 kept each result's options with these filled in. The other defaults are empty.
 _DEFAULTS_OF_FORMAT_1 = {
@@ -44,6 +43,33 @@ class DocumentRecord(FileRecord, frozen=True):
     options: dict[str, Any]
 
 
+class VerdictRecord(BaseModel, frozen=True):
+    """What the deciding method said of one comparison."""
+
+    verdict: str
+    # It is None if the job has no requirement.
+    requirement_met: bool | None = None
+    # The estimate and its confidence interval, rounded for a reader.
+    numbers: str
+
+    def __str__(self) -> str:
+        gate = {None: "", True: ", requirement met", False: ", requirement not met"}
+        return f"{self.verdict} ({self.numbers}{gate[self.requirement_met]})"
+
+
+class VerdictChange(BaseModel, frozen=True):
+    """The verdicts of one job that a new result replaced, and what had changed."""
+
+    job: str
+    changed_at: str
+    earlier_computed_at: str
+    cause: str
+    # Each input file that differs, and whether it was added, removed or edited.
+    inputs: dict[str, str]
+    # For each comparison, the earlier verdict and the new one, or None if it is gone.
+    verdicts: dict[str, tuple[VerdictRecord, VerdictRecord | None]]
+
+
 class ResultRecord(BaseModel, frozen=True):
     """One stored CSV and its origin."""
 
@@ -68,6 +94,8 @@ class ResultRecord(BaseModel, frozen=True):
     notes: list[str] = []
     # Whether some item is in two runs.
     shares_items: bool = False
+    # Each comparison's verdict, which must outlive a deleted CSV. Formats 1 and 2 have none.
+    verdicts: dict[str, VerdictRecord] | None = None
 
 
 class JobRecord(BaseModel, frozen=True):
@@ -82,10 +110,11 @@ class PlanVersion(BaseModel):
 
     sha256: str
     first_run_at: str | None = None
-    # From the version before.
+    # How it differs from the version before.
     changes: list[str] = []
     # The jobs whose requirement was not met in some run of this version.
     unmet: list[str] = []
+    verdict_changes: list[VerdictChange] = []
     description: str = ""
     # Job's name -> its keys.
     jobs: dict[str, dict[str, Any]] | None = None
@@ -115,7 +144,7 @@ class Manifest(BaseModel):
 
 
 def parse_manifest(content: bytes, path: Path) -> Manifest | None:
-    """The manifest in a file's content, or None where it is damaged."""
+    """Return the manifest in the current format, or None if the content is damaged."""
     try:
         document = json.loads(content)
     except (ValueError, RecursionError):
@@ -133,11 +162,14 @@ def parse_manifest(content: bytes, path: Path) -> Manifest | None:
         manifest.to_bytes()  # JSON can spell what is no text, and could not be written again.
     except ValueError:
         return None
-    return manifest if manifest.format_version == FORMAT_VERSION else _from_format_1(manifest)
+    if manifest.format_version < 2:
+        _convert_format_1(manifest)
+    manifest.format_version = FORMAT_VERSION
+    return manifest
 
 
-def _from_format_1(manifest: Manifest) -> Manifest:
-    """The one plan whose hash it holds begins the history."""
+def _convert_format_1(manifest: Manifest) -> None:
+    """Infer which options the plan set, and begin the history with the one plan that is known."""
     for result in filter(None, map(manifest.result_of, manifest.jobs)):
         result.given.extend(
             key
@@ -146,12 +178,11 @@ def _from_format_1(manifest: Manifest) -> Manifest:
         )
         if result.options.get("require") == "not-worse":
             result.options["better"] = "higher"  # as it was for every metric
-    history = [PlanVersion(sha256=manifest.plan.sha256)] if manifest.plan else []
-    return manifest.model_copy(update={"format_version": FORMAT_VERSION, "history": history})
+    manifest.history = [PlanVersion(sha256=manifest.plan.sha256)] if manifest.plan else []
 
 
 def is_same_value(recorded: object, now: object) -> bool:
-    """Of an option. One that took a single value may since have come to take a list."""
+    """Compare an option's values. One that took a single value may now take a list."""
     return recorded == now or [recorded] == now or (recorded is None and now == [])
 
 

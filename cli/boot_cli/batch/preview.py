@@ -1,15 +1,15 @@
-"""--dry-run: check a plan, and its tables where they exist, and say what a run would do."""
+"""`boot run --dry-run` checks a plan and its tables, and says what a run would do."""
 
 from pathlib import Path
 
 from boot.report.cells import counted
 from boot_cli.batch import folder
 from boot_cli.batch.compute import Computer, in_reading_order
-from boot_cli.batch.due import reason_to_run
 from boot_cli.batch.history import amendments
 from boot_cli.batch.inputs import AbsentInputError, Sources, find_inputs, take_snapshots
 from boot_cli.batch.manifest import Manifest
 from boot_cli.batch.plan import Plan
+from boot_cli.batch.records import reason_to_run
 from boot_cli.exits import ExitCode
 from boot_cli.output.terminal import say
 from boot_config.errors import InputError
@@ -37,7 +37,9 @@ def preview(plan: Plan, options: RunSettings) -> ExitCode:
             else:
                 snapshot = snapshots[job.sources]
                 what += f", {counted(len(snapshot.records), 'file')}"
-                why = reason_to_run(plan, job, manifest, snapshot) or "--force" * options.force
+                why = reason_to_run(plan, job, manifest, snapshot)
+                if options.force and not why:
+                    why = "--force"
                 outcome, why = ("run", why) if why else ("skip", "up to date")
                 try:
                     if outcome == "run":

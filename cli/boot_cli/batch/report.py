@@ -1,7 +1,7 @@
-"""report.html: one self-contained page, made from the manifest and the stored CSV files alone.
+"""This module makes report.html, one self-contained page, from the manifest and the stored CSVs.
 
 So a skipped job is shown as fully as one that just ran, and an unchanged folder gives the same
-page. The forest plots are inline SVG, which needs no plotting library and no time.
+page. The forest plots are inline SVG, so a plan without figures never loads matplotlib.
 """
 
 import math
@@ -20,15 +20,50 @@ from boot.report import heading, names
 from boot.report.cells import counted, harmless, number_text
 from boot.report.result_texts import shown_p, thresholds
 from boot.results.summary import Row, Summary
-from boot_cli.batch.axis import Axis, axis_over
 from boot_cli.batch.history import literal
 from boot_cli.batch.manifest import JobRecord, Manifest
 from boot_cli.batch.plan import Job, Plan
 
+_MOST_TICKS = 6
+_PADDING = 0.06
 # A browser crawls beyond this; the CSV has every row.
 MAX_ROWS = 2000
 # Characters that fit beside the numbers on a laptop. Longer names get a line of their own.
-_ROOM_FOR_NAMES = 26
+_NAME_WIDTH = 26
+
+
+@dataclass(frozen=True)
+class Axis:
+    low: float
+    high: float
+    # (value, label)
+    ticks: list[tuple[float, str]]
+
+    def at(self, value: float) -> str:
+        """A value's place as an SVG length; infinite values lie on the edge."""
+        share = (value - self.low) / (self.high - self.low)
+        return f"{100 * min(max(share, 0), 1):.1f}%"
+
+
+def axis_over(values: Iterable[float]) -> Axis:
+    """An axis that spans the finite values, with ticks at round numbers."""
+    finite = [value for value in values if abs(value) < 1e300] or [0.0]
+    low, high = min(finite), max(finite)
+    size = max(abs(low), abs(high))
+    is_point = high - low <= max(size * 1e-12, 1e-300)
+    padding = (size if size > 1e-300 else 1) / 20 if is_point else _PADDING * (high - low)
+    low, high = low - padding, high + padding
+
+    exponent = math.floor(math.log10((high - low) / _MOST_TICKS))
+    step = next(
+        step
+        for factor in (1, 2, 5, 10, 20)
+        if (high - low) / (step := factor * 10.0**exponent) <= _MOST_TICKS
+    )
+    decimals = max(0, -math.floor(math.log10(step) + 1e-9))
+    shape = f".{decimals}f" if decimals <= 6 and size < 1e7 else ".12g"
+    multiples = range(math.ceil(low / step), math.floor(high / step) + 1)
+    return Axis(low, high, [(k * step, format(k * step, shape)) for k in multiples])
 
 
 class Forest(NamedTuple):
@@ -79,13 +114,13 @@ class Findings:
     @property
     def has_long_names(self) -> bool:
         widths = (
-            max(len(each.header), *(len(each.name(rows[0])) for rows in self.shown)) + 2
-            for each in self.dimensions
+            max(len(column.header), *(len(column.name(rows[0])) for rows in self.shown)) + 2
+            for column in self.dimensions
         )
-        return sum(widths) > _ROOM_FOR_NAMES
+        return sum(widths) > _NAME_WIDTH
 
     def place(self, row: Row) -> str:
-        return ", ".join(f"{each.header}={each.name(row)}" for each in self.dimensions)
+        return ", ".join(f"{column.header}={column.name(row)}" for column in self.dimensions)
 
     @cached_property
     def footnotes(self) -> dict[str, int]:
@@ -101,14 +136,14 @@ class Findings:
         by_metric: dict[str, list[Sequence[Row]]] = {}
         for rows in self.shown:
             by_metric.setdefault(rows[0].metric, []).append(rows)
-        return [Forest(own, self._axis(chain(*own))) for own in by_metric.values()]
+        return [Forest(rows, self._axis(chain(*rows))) for rows in by_metric.values()]
 
     def p(self, row: Row) -> str:
         return shown_p(self.summary, row)
 
     def _axis(self, rows: Iterable[Row]) -> Axis:
-        ends = [(row.low, row.high, row.estimate) for row in rows]
-        return axis_over(chain(self.references, *ends))
+        values = [(row.low, row.high, row.estimate) for row in rows]
+        return axis_over(chain(self.references, *values))
 
 
 class Section(NamedTuple):
@@ -128,6 +163,7 @@ def render_report(plan: Plan, manifest: Manifest, summaries: Mapping[str, Summar
         plan=plan,
         sections=sections,
         history=manifest.history,
+        verdict_changes=[c for version in manifest.history for c in version.verdict_changes],
         left=[
             *(result.output.path for result in removed if result),
             *(name for name in manifest.documents if name not in current),

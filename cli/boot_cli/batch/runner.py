@@ -1,26 +1,78 @@
-"""Bring a plan's output folder up to date."""
+"""This module brings a plan's output folder up to date, and logs however the run ends."""
 
 import os
 import time
+import warnings
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from pathlib import Path
 
+from boot.kernels.listeners import on_compile
 from boot.report import notes
 from boot.report.cells import counted
+from boot.report.plots.limits import refuse_unfit_output
 from boot.results.summary import Summary
 from boot_cli.batch import folder
 from boot_cli.batch.compute import Computer, in_reading_order
-from boot_cli.batch.due import reason_to_run
-from boot_cli.batch.history import amendments, record_unmet, record_version
+from boot_cli.batch.folder import FolderBusyError
+from boot_cli.batch.history import (
+    amendments,
+    log_verdict_change,
+    record_unmet,
+    record_version,
+    verdict_change,
+)
 from boot_cli.batch.inputs import Snapshot, Sources, find_inputs, take_snapshots
 from boot_cli.batch.log import log, log_failure, log_finish, log_gate
 from boot_cli.batch.manifest import FileRecord, JobRecord, Manifest, boot_version, sha256, storable
-from boot_cli.batch.plan import Job, Plan
-from boot_cli.batch.records import portable, result_record
-from boot_cli.batch.stored import stored_summaries
-from boot_cli.exits import ExitCode
+from boot_cli.batch.plan import PLACEMENT, Job, Plan, as_keys, load_plan
+from boot_cli.batch.preview import preview
+from boot_cli.batch.records import (
+    portable,
+    reason_to_run,
+    recover_verdicts,
+    result_record,
+    stored_summaries,
+)
+from boot_cli.batch.verify import verify_plan
+from boot_cli.exits import ExitCode, Stopped, failure_code
 from boot_cli.output.files import prepare_matplotlib, write_whole
+from boot_cli.output.terminal import COMPILING
+from boot_config.errors import InputError
 from boot_config.run import RunSettings
+
+
+def carry_out(path: Path, options: RunSettings) -> int:
+    log.setLevel("WARNING" if options.quiet else "INFO")
+    overrides = options.model_dump(include=PLACEMENT, exclude_none=True)
+    try:
+        with warnings.catch_warnings(), on_compile(lambda: log.info(COMPILING)):
+            warnings.showwarning = lambda message, *_, **__: log.warning(str(message))
+            plan = load_plan(path, overrides)
+            _refuse_unfit_documents(plan)
+            if options.dry_run:
+                return preview(plan, options)
+            return verify_plan(plan) if options.verify else run_plan(plan, options)
+    except FolderBusyError as error:
+        log.error(str(error))
+        return ExitCode.FOLDER_BUSY
+    except Exception as error:
+        log_failure(error)
+        return failure_code(error)
+    except Stopped as stop:
+        log.error(f"stopped by {stop.signal.name}; the next run finishes the rest")
+        return 128 + stop.signal
+
+
+def _refuse_unfit_documents(plan: Plan) -> None:
+    for job in plan.jobs:
+        for name, output in job.documents.items():
+            try:
+                refuse_unfit_output(output, job.settings)
+            except InputError as error:
+                raise InputError(
+                    f"{plan.path}: job {job.name!r}: {name}: {as_keys(error)}"
+                ) from None
 
 
 def run_plan(plan: Plan, options: RunSettings) -> ExitCode:
@@ -57,6 +109,7 @@ class _Run:
     reasons: Mapping[str, str]
 
     def carry_out(self, due: Sequence[Job], computer: Computer) -> ExitCode:
+        recover_verdicts(self.plan.out_dir, self.manifest)
         self._record_plan()
         self._mark_jobs()
         names = {job.name for job in due}
@@ -139,9 +192,12 @@ class _Run:
             self._save_manifest()
             return False
         self.manifest.inputs[computed.snapshot.digest] = computed.snapshot.records
-        self.manifest.jobs[job.name] = JobRecord(
-            status="done", result=result_record(self.plan, job, computed, files)
-        )
+        result = result_record(self.plan, job, computed, files)
+        cause = self.reasons[job.name] or "the job was recomputed with --force"
+        if earlier and (change := verdict_change(job.name, earlier, result, self.manifest, cause)):
+            self.manifest.history[-1].verdict_changes.append(change)
+            log_verdict_change(change)
+        self.manifest.jobs[job.name] = JobRecord(status="done", result=result)
         self._save_manifest()
         for note in notes.notes(computed.summary):
             log.info(f"{job.name}: {note}")
@@ -160,7 +216,7 @@ class _Run:
         return summaries
 
     def _write_report(self, summaries: Mapping[str, Summary]) -> None:
-        """Unless it is current: rendering is a quarter of a run that skips every job."""
+        """Write the report unless it is current. It takes a quarter of a run that skips all."""
         manifest, out_dir = self.manifest, self.plan.out_dir
         shown = manifest.model_copy(update={"report": None, "report_source": ""}).to_bytes()
         source = sha256(shown + repr([boot_version(), *summaries]).encode())

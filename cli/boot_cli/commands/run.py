@@ -23,6 +23,6 @@ def run(plan: PlanPath, *, options: RunSettings) -> None:
       boot run config/phase05.toml --dry-run
       boot run config/phase05.toml
     """
-    from boot_cli.batch.main import carry_out
+    from boot_cli.batch.runner import carry_out
 
     raise typer.Exit(carry_out(plan, options))

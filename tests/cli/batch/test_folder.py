@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 
-from boot_cli.batch import due
+from boot_cli.batch import records
 from plans import JOBS, NAMES, Project
 
 STORED = Path(__file__).parent / "format_1"
@@ -92,7 +92,7 @@ def test_results_inside_the_data_folder_are_not_read_back(finished, capsys, data
 
 def test_a_manifest_from_a_later_release_is_left_alone(finished, capsys):
     (finished.out / "manifest.json").write_text(
-        json.dumps(finished.manifest | {"format_version": 3})
+        json.dumps(finished.manifest | {"format_version": 4})
     )
     before = finished.state()
     assert finished.run() == 2
@@ -103,7 +103,7 @@ def test_a_manifest_from_a_later_release_is_left_alone(finished, capsys):
 def test_a_folder_stored_in_format_1_still_opens(tmp_path, monkeypatch, capsys):
     """format_1 was written by boot 0.1.0. Never regenerate it: add a sample for a new format."""
     study = Project(shutil.copytree(STORED, tmp_path / "stored"))
-    monkeypatch.setattr(due, "boot_version", lambda: "0.1.0")
+    monkeypatch.setattr(records, "boot_version", lambda: "0.1.0")
     stored = study.results
     assert study.run() == 1
     assert study.statuses == {"gap": "done", "broken": "stale", "never": "failed", "old": "removed"}

@@ -9,8 +9,7 @@ import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
-from boot_cli.batch.plan import load_plan
-from boot_cli.batch.plan_keys import JOB_KEYS, PLAN_KEYS
+from boot_cli.batch.plan import JOB_KEYS, PLAN_KEYS, load_plan
 from boot_config.errors import InputError
 from plans import JOBS, Project, new_project
 

@@ -2,11 +2,13 @@ import json
 import shutil
 from pathlib import Path
 
+import pandas as pd
 import pytest
 
+from boot_cli.batch import records
 from boot_cli.batch.folder import load_manifest
-from boot_cli.batch.stored import stored_summaries
-from plans import JOBS, Project, sha256
+from boot_cli.batch.records import stored_summaries
+from plans import JOBS, Project, draws_text, sha256
 
 STORED = Path(__file__).parent / "format_1"
 
@@ -61,7 +63,7 @@ def test_the_plan_of_a_format_1_manifest_begins_the_history(format_1):
     format_1.run()
     [version] = format_1.manifest["history"]
     assert (version["sha256"], version["first_run_at"]) == (stored["plan"]["sha256"], None)
-    assert format_1.manifest["format_version"] == 2
+    assert format_1.manifest["format_version"] == 3
     for name in ("broken", "old"):
         result = format_1.manifest["jobs"][name]["result"]
         assert stored["jobs"][name]["result"].items() <= result.items()
@@ -91,3 +93,87 @@ def test_an_amendment_made_while_upgrading_leaves_a_trace_too(format_1):
         "never: removed",
         "new: added",
     }
+
+
+GATE = "[[job]]\nname = 'gap'\ncommand = 'diff'\nmethod = 'two-level'\n"
+
+
+def swap_scores(text):
+    return text.replace(",d,e", ",e,d")
+
+
+def verdict_changes(project):
+    return [change for v in project.manifest["history"] for change in v["verdict_changes"]]
+
+
+@pytest.mark.parametrize("csv_is_deleted", [False, True])
+def test_new_data_that_change_a_verdict_leave_a_trace(study, capsys, csv_is_deleted):
+    study.write_plan(GATE)
+    assert study.run("--quiet") == 0
+    earlier = pd.read_csv(study.out / "gap.csv").iloc[0]
+    if csv_is_deleted:
+        (study.out / "gap.csv").unlink()
+    (study.draws / "r0.csv").unlink()
+    (study.draws / "r1.csv").write_text(swap_scores(draws_text(1)))
+    (study.draws / "r4.csv").write_text(swap_scores(draws_text(4)))
+    assert capsys.readouterr().err == ""
+
+    assert study.run("--quiet") == 0
+    log = capsys.readouterr().err
+    was = f"higher ({earlier.estimate:.4f} [{earlier.low:.4f}, {earlier.high:.4f}])"
+    assert f"WARNING gap: a verdict changed, for platform=dao, auc of d − e: it was {was}" in log
+    assert "is now inconclusive" in log
+    assert "draws/r4.csv was added" in log
+    (change,) = verdict_changes(study)
+    assert change["inputs"] == {
+        "draws/r0.csv": "removed",
+        "draws/r1.csv": "edited",
+        "draws/r4.csv": "added",
+    }
+
+    # The warning comes once, and the record stays through later runs and amendments.
+    study.write_plan(GATE, top="description = 'Later'")
+    assert study.run("--quiet", "--force") == 0
+    assert capsys.readouterr().err == ""
+    assert verdict_changes(study) == [change]
+    assert all(text in study.report for text in (was, "another verdict", "r4.csv</code> was added"))
+
+
+def test_new_data_that_keep_the_verdicts_give_no_warning(finished, capsys):
+    (finished.draws / "r4.csv").write_text(draws_text(4, platforms=("dao", "polis", "new")))
+    assert finished.run("--quiet") == 0
+    assert (capsys.readouterr().err, verdict_changes(finished)) == ("", [])
+
+
+def test_a_group_that_disappears_keeps_its_verdict_on_record(study):
+    study.write_plan(GATE)
+    study.run()
+    study.write_draws(platforms=["dao"])
+    study.run()
+    (change,) = verdict_changes(study)
+    ((before, after),) = change["verdicts"].values()
+    assert (before["verdict"], after) == ("higher", None)
+
+
+@pytest.mark.parametrize(("folder", "release"), [("format_1", "0.1.0"), ("format_2", "0.2.0")])
+def test_the_verdicts_of_released_formats_are_kept(tmp_path, monkeypatch, folder, release):
+    """These folders were written by those releases. Never regenerate them."""
+    study = Project(shutil.copytree(STORED.with_name(folder), tmp_path / "stored"))
+    stored, earlier = study.results, pd.read_csv(study.out / "gap.csv").iloc[0]
+    with monkeypatch.context() as patch:
+        # As the same release, a run skips the jobs and reports on the stored files.
+        patch.setattr(records, "boot_version", lambda: release)
+        study.run()
+    assert (study.statuses["gap"], study.results) == ("done", stored)
+    assert study.manifest["format_version"] == 3
+    assert "has no current result" not in study.report
+
+    shutil.copytree(STORED.with_name(folder), study.folder, dirs_exist_ok=True)
+    for path in study.draws.iterdir():
+        path.write_text(swap_scores(path.read_text()))
+    study.run()
+    change = next(change for change in verdict_changes(study) if change["job"] == "gap")
+    before, after = next(iter(change["verdicts"].values()))
+    assert (before["verdict"], after["verdict"]) == (earlier.verdict, "lower")
+    assert f"[{earlier.low:.4f}, " in before["numbers"]
+    assert set(change["inputs"].values()) == {"edited"}

@@ -8,7 +8,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from boot_cli.batch import report
-from boot_cli.batch.axis import axis_over
+from boot_cli.batch.report import axis_over
 from plans import JOBS
 
 

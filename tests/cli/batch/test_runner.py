@@ -10,7 +10,7 @@ import pytest
 import boot.analysis.run
 import boot.tables.read
 from boot_cli.app import run
-from boot_cli.batch import compute, due
+from boot_cli.batch import compute, records
 from plans import JOBS, NAMES, Project, draws_text, new_project, sha256
 
 LOG_LINE = re.compile(r"\d{4}-\d\d-\d\dT\d\d:\d\d:\d\dZ (INFO|WARNING|ERROR) +[ -~]*")
@@ -42,7 +42,7 @@ def test_each_csv_is_what_the_command_writes(study, tmp_path):
 
 def test_the_manifest_records_where_each_result_came_from(finished):
     manifest = finished.manifest
-    assert (manifest["format"], manifest["format_version"]) == ("boot-manifest", 2)
+    assert (manifest["format"], manifest["format_version"]) == ("boot-manifest", 3)
     assert manifest["plan"]["sha256"] == sha256(finished.plan)
     assert manifest["report"]["sha256"] == sha256(finished.out / "report.html")
     for name in NAMES:
@@ -125,7 +125,7 @@ def test_a_renamed_folder_that_gives_a_group_is_changed_data(tmp_path):
 def test_force_and_another_version_recompute(finished, capsys, monkeypatch):
     finished.run("--force")
     assert computed(capsys) == list(NAMES)
-    monkeypatch.setattr(due, "boot_version", lambda: "99.0")
+    monkeypatch.setattr(records, "boot_version", lambda: "99.0")
     finished.run()
     assert computed(capsys) == list(NAMES)
 
