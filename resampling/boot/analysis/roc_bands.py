@@ -1,4 +1,4 @@
-"""ROC curves, with pointwise bands from the deciding method."""
+"""This module computes ROC curves, with pointwise confidence bands from the deciding method."""
 
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
@@ -42,6 +42,18 @@ class Curve:
     low: Floats
     high: Floats
 
+    def band(self) -> tuple[Floats, Floats, Floats]:
+        """Return false-positive rates from 0 to 1, and the band's two edges at those rates.
+
+        A ROC curve never falls and ends at (1, 1). So a lower bound holds at all higher rates too,
+        and an upper bound at all lower ones. That also removes the spikes near the ends, where a
+        bound rests on a few negatives.
+        """
+        low = np.fmax.accumulate(self.low)
+        high = np.fmin.accumulate(self.high[::-1])[::-1]
+        low, high = np.clip([low, high], 0, 1)
+        return np.r_[0, BAND_RATES, 1], np.r_[0, low, 1], np.r_[high[0], high, 1]
+
 
 @dataclass(frozen=True, eq=False)
 class Panel:
@@ -54,7 +66,7 @@ class Panel:
 def roc_panels(
     study: Study, summary: Summary, workers: Workers = SERIAL, progress: Progress | None = None
 ) -> list[Panel]:
-    """The curves behind a summary: from the same rows, with the same weights and averaging."""
+    """Return the curves behind a summary, with the same rows, weights and averaging."""
     deciding = [rows[0] for rows in summary.comparisons]
     pairs = list(dict.fromkeys((row.score, row.against) for row in deciding if row.against))
     selections: Sequence[tuple[str, ...]] = pairs or [
@@ -69,7 +81,7 @@ def roc_panels(
         )
     ]
     # Each curve is a group of its own with one score, so that one analysis gives all the bands.
-    distinct = list(dict.fromkeys(table for _, own in layout for table in own.values()))
+    distinct = list(dict.fromkeys(table for _, by_score in layout for table in by_score.values()))
     roles = replace(study.roles, scores=(_SCORE,), macro=None)
     settings = _band_settings(summary.settings)
     options = options_for(Study(roles, distinct, {}), settings)
@@ -82,8 +94,8 @@ def roc_panels(
         for table, band in zip(distinct, bands, strict=True)
     }
     return [
-        Panel(key, [Curve(score, *curves[table]) for score, table in own.items()])
-        for key, own in layout
+        Panel(key, [Curve(score, *curves[table]) for score, table in by_score.items()])
+        for key, by_score in layout
     ]
 
 
@@ -102,31 +114,31 @@ def _band(options: Options, table: Group, workers: Workers) -> Floats:
 def _tables(
     group: Group, names: Sequence[str], selections: Sequence[tuple[str, ...]], is_paired: bool
 ) -> Iterator[list[Group]]:
-    """For each selection, a group for each of its scores. The same rows give the same object."""
+    """Yield a group for each score of each selection. The same rows give the same object."""
     if group.label is None or group.predicted:
         raise InputError(
             "A ROC curve needs scores for two classes, one of them positive. Ask for --metric auc "
             "on such scores, or do without the curve."
         )
-    tables = {name: each.group for name, each in tables_of(group, names).items()}
+    tables = {name: subset.group for name, subset in tables_of(group, names).items()}
     columns = {name: positive_scores(Sample(table), name) for name, table in tables.items()}
     alone = {
         name: replace(tables[name], scores={_SCORE: columns[name]}, unused_columns=None)
         for name in names
     }
     for scores in selections:
-        own = [alone[name] for name in scores]
+        selected = [alone[name] for name in scores]
         if is_paired and tables[scores[0]] is tables[scores[1]]:
             # A pair is compared on the rows that have both scores, so its curves are of those.
             missing = np.isnan(columns[scores[0]]) | np.isnan(columns[scores[1]])
             if missing.any():
                 kept = [np.where(missing, np.nan, columns[name]) for name in scores]
-                own = [replace(own[0], scores={_SCORE: values}) for values in kept]
-        yield own
+                selected = [replace(selected[0], scores={_SCORE: values}) for values in kept]
+        yield selected
 
 
 def roc_curve(group: Group, score: str, average: str | None) -> tuple[Floats, Floats]:
-    """(false-positive rates, true-positive rates), to be joined by straight lines.
+    """Return the false-positive and true-positive rates of the curve's corners.
 
     The area under them is the AUC. With ``average="runs"`` the curve is the mean height of each
     run's own curve, without the runs that have one class. Over tasks it is the mean of theirs.
@@ -139,7 +151,8 @@ def roc_curve(group: Group, score: str, average: str | None) -> tuple[Floats, Fl
     if len(rates) > _MOST_CORNERS:
         rates = rates[np.linspace(0, len(rates) - 1, _MOST_CORNERS).astype(int)]
     heights = [
-        sum((_heights(*curve, rates) for curve in own), np.zeros(2)) / len(own) for own in by_task
+        sum((_heights(*curve, rates) for curve in curves), np.zeros(2)) / len(curves)
+        for curves in by_task
     ]
     return np.repeat(rates, 2), np.mean(heights, axis=0).ravel()
 
@@ -165,7 +178,7 @@ def _corners(values: Floats, label: Flags, weight: Floats) -> tuple[Floats, Floa
 
 
 def _heights(fpr: Floats, tpr: Floats, rates: Floats) -> Floats:
-    """[rate, 2]: the curve's foot and top at each rate, which differ where it is upright."""
+    """Return the curve's lowest and highest point at each rate, as an array [rate, 2]."""
     first, last = np.searchsorted(fpr, rates), np.searchsorted(fpr, rates, side="right") - 1
     on_corner = (first <= last)[:, None]
     between = np.interp(rates, fpr, tpr)[:, None]

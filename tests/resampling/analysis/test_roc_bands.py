@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from sklearn import metrics
 
-from boot.analysis.roc_bands import BAND_RATES, roc_curve, roc_panels
+from boot.analysis.roc_bands import BAND_RATES, Curve, roc_curve, roc_panels
 from boot.analysis.run import analyse
 from boot.design.study import Group, Roles, Study
 from boot.tables.read import read_study
@@ -116,3 +116,24 @@ def test_the_curves_have_the_areas_of_any_design(options, long):
         for curve in panel.curves:
             height = np.interp(BAND_RATES[12], curve.fpr, curve.tpr)
             assert curve.low[12] < height < curve.high[12]
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_a_drawn_band_rises_from_the_origin_to_the_corner_around_its_curve(seed):
+    study = study_of(make_group(seed, runs=1, decimals=9))
+    summary = analyse(study, CiSettings(method="crossed-t", resamples=200))
+    for curve in roc_panels(study, summary)[0].curves:
+        rates, low, high = curve.band()
+        assert (rates[0], low[0], rates[-1], low[-1], high[-1]) == (0, 0, 1, 1, 1)
+        assert (np.diff([low, high]) >= 0).all()
+        heights = np.interp(rates, curve.fpr, curve.tpr)
+        assert ((low <= heights + 1e-9) & (heights <= high + 1e-9)).all()
+
+
+def test_one_wild_bound_near_an_end_does_not_spread_along_the_band():
+    rates = np.array(BAND_RATES)
+    low, high = rates**2, rates**0.5
+    curve = Curve("d", rates, rates, np.r_[low[:-1], 0], np.r_[1, high[1:]])
+    _, drawn_low, drawn_high = curve.band()
+    assert drawn_low[1:-1].tolist() == [*low[:-1], low[-2]]
+    assert drawn_high[1:-1].tolist() == [high[1], *high[1:]]

@@ -1,6 +1,8 @@
 import itertools
 import math
+import warnings
 import xml.etree.ElementTree as ElementTree
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -11,7 +13,7 @@ from boot.analysis.roc_bands import BAND_RATES, Curve, Panel
 from boot.report.plots.forest import forest_plot
 from boot.report.plots.replicates import replicates_plot
 from boot.report.plots.roc import roc_plot
-from boot.report.plots.style import COLUMN_WIDTH, PAGE_WIDTH, figure_bytes
+from boot.report.plots.style import COLUMN_WIDTH, PAGE_WIDTH, figure_bytes, new_figure
 from boot.report.plots.trend import trend_plot
 from boot_config.errors import InputError
 from made_summaries import made_summary
@@ -152,3 +154,32 @@ def test_nothing_falls_off_the_page(plot, groups):
     figure = plot(summary)
     FigureCanvasAgg(figure).draw()
     assert all(figure.bbox_inches.contains(*corner) for corner in figure.get_tightbbox().corners())
+
+
+@pytest.mark.parametrize("groups", [1, 3, 12])
+@pytest.mark.parametrize("metrics", [["auc"], ["auc", "ap", "pauc@0.2"]])
+def test_a_forest_has_space_for_each_line_and_three_ticks_apart(groups, metrics):
+    names = [(str(number),) for number in range(groups)]
+    made = [made_summary(names, ["g"], metric=metric) for metric in metrics]
+    rows = [replace(row, average="runs") for summary in made for row in summary.rows]
+    figure = forest_plot(replace(made[0], rows=rows))
+    FigureCanvasAgg(figure).draw()
+    assert len(figure.axes) == len(metrics)
+    for axes in figure.axes:
+        assert axes.bbox.height / figure.dpi > 0.14 * groups
+        left, right = axes.get_xlim()
+        ticks = [tick for tick in axes.get_xticklabels() if left <= tick.get_position()[0] <= right]
+        boxes = [tick.get_window_extent() for tick in ticks]
+        assert len(boxes) >= 3
+        assert not any(a.overlaps(b) for a, b in itertools.pairwise(boxes))
+
+
+def test_a_layout_that_collapses_is_not_passed_over():
+    figure = new_figure(1, 0.3)
+    figure.add_subplot().set_xlabel("a\nb\nc")
+    with pytest.raises(UserWarning, match="collapsed"):
+        figure_bytes(figure, ".png")
+    notes = []
+    with warnings.catch_warnings(action="always"):
+        figure_bytes(figure, ".png", notes.append)
+    assert "no space" in notes[0]

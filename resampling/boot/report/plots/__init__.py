@@ -1,1 +1,1 @@
-"""Figures. Import these modules inside a command: matplotlib is slow to load."""
+"""This package draws the figures, with a module for each kind."""

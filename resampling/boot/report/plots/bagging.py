@@ -1,4 +1,4 @@
-"""The figure of `bagging-demo`: decision boundaries, and accuracy by the number of trees."""
+"""This module draws the bagging demo's decision boundaries, and accuracy by the number of trees."""
 
 import numpy as np
 from matplotlib.axes import Axes

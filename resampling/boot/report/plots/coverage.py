@@ -1,4 +1,4 @@
-"""Each method's coverage beside the stated level, with the simulation's own error."""
+"""This module draws each method's simulated coverage beside the stated level."""
 
 from collections.abc import Sequence
 from typing import Any
@@ -54,7 +54,7 @@ def coverage_plot(report: CoverageReport) -> Figure:
     level = level_name(report.settings.level)
     entries[f"stated level, {level}"] = Line2D([], [], color="black", lw=0.7)
     row, subject = first[0], report.statistic.removeprefix("the ")
-    about = [f"{row.studies:,} studies a point, ± {_ERROR_BAR} SE"]
+    about = [f"{row.studies:,} studies a point, ±{_ERROR_BAR} SE"]
     if not has_curves and _is_lone(report):
         group = ", ".join(f"{column}={value}" for column, value in row.scenario.key.items())
         about.insert(0, group or f"{counted(row.runs, 'run')} × {counted(row.items, 'item')}")
@@ -103,7 +103,7 @@ def _styles(case: Case) -> list[Style]:
 
 
 def _percentages(rows: Sequence[Coverage]) -> tuple[np.ndarray, np.ndarray]:
-    """Coverage, and the error bar's reach down and up, which stays between 0 and 100."""
+    """Return the coverage, and its error bar's two lengths, which keep it between 0 and 100."""
     coverage, se = 100 * np.array([(row.coverage, row.coverage_se) for row in rows]).T
     return coverage, np.minimum(_ERROR_BAR * se, [coverage, 100 - coverage])
 
@@ -128,8 +128,10 @@ def _against_runs(report: CoverageReport, styles: Sequence[Style]) -> Figure:
         for rank, rows in enumerate(zip(*cases, strict=True)):
             # A little apart, or the error bars would hide each other.
             nudge = (runs[-1] / runs[0]) ** (0.012 * (rank - (len(styles) - 1) / 2))
-            coverage, reach = _percentages(rows)
-            axes.errorbar(np.multiply(runs, nudge), coverage, reach, elinewidth=0.7, **styles[rank])
+            coverage, errors = _percentages(rows)
+            axes.errorbar(
+                np.multiply(runs, nudge), coverage, errors, elinewidth=0.7, **styles[rank]
+            )
         axes.axhline(100 * report.settings.level, color="black", lw=0.7, zorder=1)
         axes.set_ylim(limits)
         axes.yaxis.set_major_locator(MaxNLocator(6, steps=[1, 2, 5, 10]))
@@ -150,7 +152,7 @@ def _side_by_side(report: CoverageReport, names: Sequence[str], styles: Sequence
         return (subject, line) if has_panels else ("", (*line, subject))
 
     places = list(map(place_of, report.cases))
-    titles, lines = (list(dict.fromkeys(each)) for each in zip(*places, strict=True))
+    titles, lines = (list(dict.fromkeys(part)) for part in zip(*places, strict=True))
     labels = [fitted(name, _WIDEST_NAME) for name in (names if is_lone else map(", ".join, lines))]
     text_height = LINE_HEIGHT * max(label.count("\n") + 1 for label in labels)
     # Many lines are squeezed towards one page, as far as their marks stay apart.
@@ -158,22 +160,22 @@ def _side_by_side(report: CoverageReport, names: Sequence[str], styles: Sequence
     rule_step = 0 if is_lone else _RULE_STEP * squeeze
     step = max(text_height + 0.07 * squeeze, rule_step * (len(names) + 1))
     width = COLUMN_WIDTH if len(titles) < _MOST_PANELS else PAGE_WIDTH
-    room = (width - min(CHARACTER_WIDTH * max(map(len, labels)), _WIDEST_NAME)) / len(titles)
+    panel_width = (width - min(CHARACTER_WIDTH * max(map(len, labels)), _WIDEST_NAME)) / len(titles)
 
     figure = new_figure(width, step * len(labels) + 0.85)
     apart = {"wspace": 0.08}
     panels = figure.subplots(1, len(titles), sharey=True, squeeze=False, gridspec_kw=apart)[0]
     for axes, title in zip(panels, titles, strict=True):
-        own = [
+        in_panel = [
             (case, line) for case, (t, line) in zip(report.cases, places, strict=True) if t == title
         ]
         for rank, style in enumerate(styles):
             offset = rank if is_lone else rule_step / step * (rank - (len(styles) - 1) / 2)
-            heights = [lines.index(line) + offset for _, line in own]
-            coverage, reach = _percentages([case[rank] for case, _ in own])
+            heights = [lines.index(line) + offset for _, line in in_panel]
+            coverage, errors = _percentages([case[rank] for case, _ in in_panel])
             marks = style | {"ls": "", "ms": style["ms"] * squeeze}
-            axes.errorbar(coverage, heights, xerr=reach, elinewidth=0.9 * squeeze, **marks)
-        axes.set_title(fitted(title, room), pad=3)
+            axes.errorbar(coverage, heights, xerr=errors, elinewidth=0.9 * squeeze, **marks)
+        axes.set_title(fitted(title, panel_width), pad=3)
         _frame(axes, report, labels, ruled=not is_lone)
     figure.supxlabel(_AXIS)
     return figure

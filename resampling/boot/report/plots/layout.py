@@ -1,4 +1,4 @@
-"""Names and panels, as the figures of a summary share them."""
+"""This module lays out the panels, labels, ticks and legends that the figures share."""
 
 import math
 from collections.abc import Callable, Mapping, Sequence
@@ -9,10 +9,10 @@ from matplotlib.figure import Figure
 from matplotlib.patches import Patch
 from matplotlib.ticker import MaxNLocator
 
-from boot.report.cells import decimals_to_show, harmless
+from boot.report.cells import harmless
 from boot.report.grid import wrap
-from boot.report.heading import capitalised, statistic_name
-from boot.report.names import dimensions, has_one_score, score_dimension, score_name
+from boot.report.heading import capitalised, is_averaged, nouns_of, statistic_name
+from boot.report.names import dimensions, has_one_metric, has_one_score, score_dimension, score_name
 from boot.report.plots.style import COLUMN_WIDTH, PAGE_WIDTH, new_figure
 from boot.report.result_texts import thresholds
 from boot.results.summary import Row, Summary
@@ -21,28 +21,34 @@ from boot.results.summary import Row, Summary
 LINE_HEIGHT = 0.12
 CHARACTER_WIDTH = 0.062
 _LONGEST_NAME = 100
+_MOST_TICKS = 7
 _MARGIN_COLOUR = "#F5E7B8"
-# (most panels, columns)
+# Up to so many panels stand in so many columns.
 _GRIDS = ((1, 1), (2, 2), (3, 3), (4, 2), (9, 3), (16, 4), (30, 5), (36, 6))
 
 
-def fitted(text: str, inches: float) -> str:
-    """A user's text, in lines that fit this width."""
+def fitted(text: str, inches: float, longest: int = _LONGEST_NAME) -> str:
+    """Wrap a user's text into lines that fit this width. A very long one loses its middle."""
     text = harmless(text)
-    if len(text) > _LONGEST_NAME:
-        text = f"{text[: _LONGEST_NAME // 2]}…{text[-_LONGEST_NAME // 2 :]}"
+    if len(text) > longest:
+        text = f"{text[: longest // 2]}…{text[-longest // 2 :]}"
     return "\n".join(wrap(text, int(inches / CHARACTER_WIDTH)))
 
 
 def result_names(summary: Summary, rows: Sequence[Row]) -> list[str]:
-    """What tells each row's result from the others."""
+    """Name each row by what tells its result from the others."""
     named = dimensions(summary) or [score_dimension(summary)]
-    return [", ".join(each.label(row) for each in named) for row in rows]
+    return [", ".join(dimension.label(row) for dimension in named) for row in rows]
 
 
-def axis_name(summary: Summary, row: Row | None = None) -> str:
-    """The statistic of one row, or of all; with the score, where nothing else names it."""
-    name = statistic_name(summary, row)
+def axis_name(summary: Summary) -> str:
+    """Name the axis that all panels share. Several metrics are left to the panels' titles."""
+    if has_one_metric(summary):
+        name = statistic_name(summary)
+    else:
+        name = "difference" if summary.has_pairs else "estimate"
+        if is_averaged(summary):
+            name += f", averaged over {nouns_of(summary).plurals['runs']}"
     if has_one_score(summary) and dimensions(summary):
         return f"{score_name(summary.rows[0])}: {name}"
     return capitalised(name)
@@ -64,7 +70,7 @@ def label_axes(figure: Figure, panels: Sequence[Axes], across: str, up: str) -> 
 def value_limits(
     summary: Summary, rows: Sequence[Row], more: Sequence[float] = ()
 ) -> tuple[float, float]:
-    """Room for these rows' intervals, and for the values that verdicts turn on."""
+    """Return axis limits that hold these rows' intervals, the reference and the margin."""
     values = [value for row in rows for value in (row.low, row.estimate, row.high)]
     finite = [
         value for value in (*values, *more, *thresholds(summary)) if math.isfinite(value)
@@ -87,24 +93,32 @@ def threshold_entries(summary: Summary) -> dict[str, Any]:
 
 
 def space_ticks(axes: Axes, inches: float) -> None:
-    """Give an x axis of this width as many ticks as leave room between their labels."""
+    """Give an x axis of this width three ticks or more, as round as leaves their labels apart."""
     left, right = axes.get_xlim()
-    characters = 4 + max(decimals_to_show(right - left), 0)
-    bins = int(inches / (CHARACTER_WIDTH * (characters + 1)))
-    axes.xaxis.set_major_locator(MaxNLocator(max(bins, 2), steps=[1, 2, 5, 10]))
+    for multiples in ([1, 2, 5, 10], [1, 1.5, 2, 2.5, 3, 4, 5, 6, 8, 10]):
+        for bins in range(_MOST_TICKS, 1, -1):
+            locator = MaxNLocator(bins, steps=multiples)
+            ticks = [tick for tick in locator.tick_values(left, right) if left <= tick <= right]
+            if len(ticks) < 3:
+                continue
+            longest = max(map(len, axes.xaxis.get_major_formatter().format_ticks(ticks)))
+            if inches * (ticks[1] - ticks[0]) / (right - left) >= CHARACTER_WIDTH * (longest + 1):
+                axes.xaxis.set_major_locator(locator)
+                return
+    axes.xaxis.set_major_locator(MaxNLocator(2))
 
 
 def panel_grid(
     titles: Sequence[str], *, aspect: float, share: bool
 ) -> tuple[Figure, list[Axes], float]:
-    """A figure with a titled panel for each title, and a panel's width in inches."""
+    """Return a figure, a panel for each title, and the width of a panel in inches."""
     columns = next((count for most, count in _GRIDS if len(titles) <= most), 7)
     rows = math.ceil(len(titles) / columns)
     width = {1: COLUMN_WIDTH, 2: 5.2}.get(columns, PAGE_WIDTH)
-    room = (width - 0.45) / columns - 0.1
-    wrapped = [fitted(title, room) for title in titles]
+    panel_width = (width - 0.45) / columns - 0.1
+    wrapped = [fitted(title, panel_width) for title in titles]
     title_height = LINE_HEIGHT * max(len(title.splitlines()) for title in wrapped)
-    figure = new_figure(width, rows * (room * aspect + title_height + 0.09) + 0.45)
+    figure = new_figure(width, rows * (panel_width * aspect + title_height + 0.09) + 0.45)
     grid = figure.add_gridspec(rows, columns)
     panels = [figure.add_subplot(grid[place]) for place in range(len(titles))]
     for place, (axes, title) in enumerate(zip(panels, wrapped, strict=True)):
@@ -113,16 +127,16 @@ def panel_grid(
         if share:
             is_lowest = place + columns >= len(titles)
             axes.tick_params(labelleft=place % columns == 0, labelbottom=is_lowest)
-    return figure, panels, room
+    return figure, panels, panel_width
 
 
 def add_legend(figure: Figure, entries: Mapping[str, Any], title: str) -> None:
-    """A legend above the axes, in as many columns as fit. The figure grows to hold it."""
+    """Put a legend above the axes, in as many columns as fit. The figure grows to hold it."""
     width, height = figure.get_size_inches()
     labels = [fitted(label, width - 0.6) for label in entries]
     longest = max(len(line) for label in labels for line in label.splitlines())
     columns = min(max(int(width / (longest * CHARACTER_WIDTH + 0.45)), 1), len(labels))
-    title = fitted(title, width - 0.1)
+    title = fitted(title, width - 0.1, 3 * _LONGEST_NAME)
     lines = math.ceil(sum(len(label.splitlines()) for label in labels) / columns)
     figure.set_figheight(height + 1.25 * LINE_HEIGHT * (lines + len(title.splitlines())))
     figure.legend(

@@ -1,4 +1,4 @@
-"""What a table or figure can't show. Checked before the work, so without matplotlib or numba."""
+"""This module refuses a table or figure that can't be shown, before any work is done."""
 
 from collections.abc import Sized
 
@@ -23,7 +23,7 @@ def refuse_unfit_output(output: SummaryOutputSettings, settings: CiSettings) -> 
 def refuse_unfit_extras(settings: CiSettings, *, roc: bool, replicates: bool) -> None:
     metrics = metrics_of(settings)
     reads_scores = settings.threshold is not None or any(
-        each.reads in ("scores", "probabilities") for each in metrics
+        metric.reads in ("scores", "probabilities") for metric in metrics
     )
     if roc and not reads_scores:
         raise InputError(

@@ -1,4 +1,4 @@
-"""The smallest detectable difference against the number of runs, a line per number of items."""
+"""This module draws the smallest detectable difference against the number of runs and items."""
 
 from collections.abc import Sequence
 
@@ -40,19 +40,19 @@ def power_plot(report: PowerReport) -> Figure:
     by_items = all(outlook.shape == "items-only" for outlook in outlooks)
     # Panels of one metric share a scale.
     tops: dict[str, float] = {}
-    for each in outlooks:
-        heights = [size.detectable for size in (each.projections[0], *each.grid)]
-        metric = each.observed.metric
+    for outlook in outlooks:
+        heights = [size.detectable for size in (outlook.projections[0], *outlook.grid)]
+        metric = outlook.observed.metric
         tops[metric] = max(tops.get(metric, settings.distance or 0), *heights)
     labels = [_line_labels(outlook) for outlook in outlooks]
-    if any(own != labels[0] for own in labels):
+    if any(names != labels[0] for names in labels):
         labels = [_line_labels(outlook, relative=not settings.items) for outlook in outlooks]
 
     entries: dict[str, Artist | tuple[Artist, ...]] = {}
-    for axes, outlook, own in zip(panels, outlooks, labels, strict=True):
+    for axes, outlook, names in zip(panels, outlooks, labels, strict=True):
         lines = _draw_sizes(axes, outlook, by_items)
         if not by_items and outlook.shape != "runs-only":
-            entries.update(zip(own, lines, strict=True))
+            entries.update(zip(names, lines, strict=True))
         axes.set_ylim(0, 1.08 * tops[outlook.observed.metric])
         is_first = axes.get_subplotspec().is_first_col()  # type: ignore[union-attr]
         axes.tick_params(labelleft=is_first or len(tops) > 1)
@@ -85,9 +85,9 @@ def _lines(outlook: Outlook) -> list[list[Projection]]:
 
 
 def _line_labels(outlook: Outlook, *, relative: bool = False) -> list[str]:
-    own = outlook.projections[0].items or 1
+    current = outlook.projections[0].items or 1
     return [
-        f"{(first.items or 1) / own:g} × the items"
+        f"{(first.items or 1) / current:g} × the items"
         if relative
         else items_text(first.items, per_run=outlook.shape == "own")
         for first, *_ in _lines(outlook)

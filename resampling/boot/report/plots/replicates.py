@@ -1,4 +1,4 @@
-"""The resampled values of each result as histograms, with the intervals beneath them."""
+"""This module draws each result's bootstrap replicates as a histogram, above its intervals."""
 
 from collections import defaultdict
 from collections.abc import Sequence
@@ -35,18 +35,18 @@ _INTERVAL_STEP = 0.09
 
 @styled()
 def replicates_plot(summary: Summary) -> Figure:
-    """A panel for each result, on one scale for each metric. The rows must hold replicates."""
+    """Draw a panel for each result, on one scale per metric. The rows must hold replicates."""
     comparisons = summary.comparisons
     refuse_crowded_figure("replicates", len(comparisons), 1)
     titles = result_names(summary, [rows[0] for rows in comparisons])
-    figure, panels, room = panel_grid(titles, aspect=0.85, share=False)
-    reach: dict[str, list[float]] = defaultdict(list)
+    figure, panels, width = panel_grid(titles, aspect=0.85, share=False)
+    extents: dict[str, list[float]] = defaultdict(list)
     for axes, rows in zip(panels, comparisons, strict=True):
-        reach[rows[0].metric] += _draw_panel(axes, rows)
+        extents[rows[0].metric] += _draw_panel(axes, rows)
     for axes, (first, *_) in zip(panels, comparisons, strict=True):
         alike = [row for row in summary.rows if row.metric == first.metric]
-        axes.set_xlim(value_limits(summary, alike, reach[first.metric]))
-        space_ticks(axes, room)
+        axes.set_xlim(value_limits(summary, alike, extents[first.metric]))
+        space_ticks(axes, width)
         if axes.axison:
             draw_thresholds(summary, axes.axvline, axes.axvspan)
     label_axes(figure, panels, axis_name(summary), "Share of resamples")
@@ -63,7 +63,7 @@ def replicates_plot(summary: Summary) -> Figure:
 
 
 def _draw_panel(axes: Axes, rows: Sequence[Row]) -> list[float]:
-    """Returns how far the bars reach."""
+    """Draw one result, and return the lowest and highest value that its bars cover."""
     axes.spines["left"].set_visible(False)
     axes.set_yticks([])
     drawn = {rank: found for rank, row in enumerate(rows) if (found := _values_and_weights(row))}
@@ -84,7 +84,7 @@ def _draw_panel(axes: Axes, rows: Sequence[Row]) -> list[float]:
         rank: np.histogram(values, edges, weights=weights)[0] / weights.sum()
         for rank, (values, weights) in drawn.items()
     }
-    step = _INTERVAL_STEP * max(each.max() for each in shares.values())
+    step = _INTERVAL_STEP * max(bars.max() for bars in shares.values())
     for rank, row in enumerate(rows):
         colour, marker = method_style(row.method)
         if rank == 0 and rank in shares:
@@ -107,12 +107,12 @@ def _values_and_weights(row: Row) -> tuple[Floats, Floats] | None:
 
 
 def _edges(samples: Sequence[tuple[Floats, Floats]]) -> Floats:
-    """Bins that all methods share, so that their heights can be compared."""
-    ends = [
+    """Return the edges of bins that all methods share, so that their heights can be compared."""
+    extremes = [
         np.quantile(values, [_TAIL, 1 - _TAIL], weights=weights, method="inverted_cdf")
         for values, weights in samples
     ]
-    least, most = np.min(ends), np.max(ends)
+    least, most = np.min(extremes), np.max(extremes)
     if most - least <= 1e-12 * abs(most):
         spread = 0.01 * (abs(most) or 1)
         return np.linspace(most - spread, most + spread, _BINS)

@@ -1,4 +1,4 @@
-"""ROC curves with their bands."""
+"""This module draws ROC curves with their confidence bands."""
 
 from collections.abc import Sequence
 
@@ -8,7 +8,7 @@ from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 from matplotlib.patches import Patch
 
-from boot.analysis.roc_bands import BAND_RATES, Panel
+from boot.analysis.roc_bands import Panel
 from boot.report.heading import is_averaged, level_name
 from boot.report.names import group_dimensions, has_one_score, method_name
 from boot.report.plots.layout import CHARACTER_WIDTH, add_legend, fitted, label_axes, panel_grid
@@ -21,21 +21,23 @@ _BAND_OPACITY = 0.2
 
 @styled()
 def roc_plot(summary: Summary, panels: Sequence[Panel]) -> Figure:
-    """A square panel for each group, or for each group and pair."""
+    """Draw a square panel for each group, or for each group and pair."""
     scores = list(dict.fromkeys(curve.score for panel in panels for curve in panel.curves))
     refuse_crowded_figure("roc", len(panels), len(scores))
     columns = group_dimensions(summary)
-    groups = {row.group: [each.label(row) for each in columns] for row in summary.rows}
+    groups = {row.group: [column.label(row) for column in columns] for row in summary.rows}
     names_pair = summary.has_pairs and not has_one_score(summary)
-    titles = [
-        ", ".join(groups[panel.group] + [" and ".join(c.score for c in panel.curves)] * names_pair)
-        for panel in panels
-    ]
-    figure, all_axes, room = panel_grid(titles, aspect=1, share=True)
+    titles = []
+    for panel in panels:
+        parts = list(groups[panel.group])
+        if names_pair:
+            parts.append(" and ".join(curve.score for curve in panel.curves))
+        titles.append(", ".join(parts))
+    figure, all_axes, width = panel_grid(titles, aspect=1, share=True)
     # The plain constrained layout lets square axes push their labels off the page.
     figure.set_layout_engine("compressed")
     for axes, panel in zip(all_axes, panels, strict=True):
-        _draw_panel(axes, panel, scores, room)
+        _draw_panel(axes, panel, scores, width)
     label_axes(figure, all_axes, "False-positive rate", "True-positive rate")
 
     entries = {
@@ -51,8 +53,8 @@ def roc_plot(summary: Summary, panels: Sequence[Panel]) -> Figure:
     return figure
 
 
-def _draw_panel(axes: Axes, panel: Panel, scores: Sequence[str], room: float) -> None:
-    ticks = 6 if room > 1.9 else 3
+def _draw_panel(axes: Axes, panel: Panel, scores: Sequence[str], width: float) -> None:
+    ticks = 6 if width > 1.9 else 3
     places = [step / (ticks - 1) for step in range(ticks)]
     labels = [f"{place:g}" for place in places]
     axes.set(xlim=(-0.02, 1.02), ylim=(-0.02, 1.02), aspect="equal")
@@ -63,9 +65,7 @@ def _draw_panel(axes: Axes, panel: Panel, scores: Sequence[str], room: float) ->
     for curve in panel.curves:
         place = scores.index(curve.score)
         colour = COLOURS[place]
-        # A ROC curve never falls, so the band is widened until its edges don't either.
-        low, high = np.minimum.accumulate(curve.low[::-1])[::-1], np.maximum.accumulate(curve.high)
-        axes.fill_between(BAND_RATES, low, high, color=colour, alpha=_BAND_OPACITY, linewidth=0)
+        axes.fill_between(*curve.band(), color=colour, alpha=_BAND_OPACITY, linewidth=0)
         (line,) = axes.plot(curve.fpr, curve.tpr, color=colour, ls=DASHES[place], linewidth=1)
         if len(curve.fpr):
             areas.append(
@@ -75,10 +75,10 @@ def _draw_panel(axes: Axes, panel: Panel, scores: Sequence[str], room: float) ->
         axes.text(0.95, 0.05, "one class", color=GREY, ha="right", fontsize=7, style="italic")
         return
     # Where names would cover the curves, the legend above the panels has them.
-    has_names = CHARACTER_WIDTH * max(len(name) for _, name, _ in areas) + 0.8 < 0.7 * room
+    has_names = CHARACTER_WIDTH * max(len(name) for _, name, _ in areas) + 0.8 < 0.7 * width
     axes.legend(
         [line for line, *_ in areas],
-        [f"{name}: " * has_names + area for _, name, area in areas],
+        [f"{name}: {area}" if has_names else area for _, name, area in areas],
         title="AUC",
         title_fontsize=7,
         loc="lower right",

@@ -1,4 +1,4 @@
-"""One look for all figures: sized for a journal's page, and safe for colour-blind readers.
+"""All figures share one style, sized for a journal's page and safe for colour-blind readers.
 
 Nothing here uses pyplot, so no display is needed and no figure outlives its caller. matplotlib's
 global settings are changed only while a figure is made or drawn.
@@ -122,6 +122,8 @@ def figure_bytes(figure: Figure, suffix: str, note: Callable[[str], None] = warn
             "Note: no installed font has all the characters of the names in the figure. "
             "Plot to .svg, which leaves fonts to the viewer, or install Noto Sans CJK."
         )
+    if any("constrained_layout" in str(warning.message) for warning in caught):
+        note("Note: the figure has no space for all its text. Shorten names with --rename.")
     return file.getvalue()
 
 

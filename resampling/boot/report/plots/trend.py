@@ -1,4 +1,4 @@
-"""Estimates and intervals against an ordered column, such as the size of the training set."""
+"""A trend plot shows estimates and intervals along a column, such as the training set's size."""
 
 import math
 from collections.abc import Sequence
@@ -43,22 +43,25 @@ _DODGE = 0.035
 
 @styled()
 def trend_plot(summary: Summary, along: str | None = None) -> Figure:
-    """A line for each score, and a panel for each metric and each value of the other columns."""
+    """Draw a line for each score, in a panel for each metric and value of the other columns."""
     others = group_dimensions(summary)
     deciding = [rows[0] for rows in summary.comparisons]
     place = _place(others, deciding, along)
     across = others.pop(place)
     # The mean over the column's values has no place along it.
     deciding = [row for row in deciding if row.group[place]] or deciding
-    others += [METRIC] * (not has_one_metric(summary))
+    if not has_one_metric(summary):
+        others.append(METRIC)
     panels: dict[tuple[str, ...], list[Row]] = {}
     for row in deciding:
-        panels.setdefault(tuple(each.label(row) for each in others), []).append(row)
+        panels.setdefault(tuple(column.label(row) for column in others), []).append(row)
     scores = list(dict.fromkeys(map(score_name, deciding)))
     refuse_crowded_figure("trend", len(panels), len(scores))
 
     places, is_numeric = _places(list(dict.fromkeys(map(across.name, deciding))))
-    figure, all_axes, room = panel_grid([", ".join(key) for key in panels], aspect=0.8, share=False)
+    figure, all_axes, width = panel_grid(
+        [", ".join(key) for key in panels], aspect=0.8, share=False
+    )
     for axes, rows in zip(all_axes, panels.values(), strict=True):
         alike = [row for row in deciding if row.metric == rows[0].metric]
         axes.set_ylim(value_limits(summary, alike))
@@ -66,10 +69,10 @@ def trend_plot(summary: Summary, along: str | None = None) -> Figure:
         if has_one_metric(summary):
             axes.tick_params(labelleft=axes.get_subplotspec().is_first_col())  # type: ignore[union-attr]
         draw_thresholds(summary, axes.axhline, axes.axhspan)
-        _lay_out_axis(axes, places, is_numeric, room)
+        _lay_out_axis(axes, places, is_numeric, width)
         for rank, score in enumerate(scores):
-            own = [row for row in rows if score_name(row) == score]
-            points = sorted((places[across.name(r)], r.low, r.estimate, r.high) for r in own)
+            of_score = [row for row in rows if score_name(row) == score]
+            points = sorted((places[across.name(r)], r.low, r.estimate, r.high) for r in of_score)
             _draw_line(axes, points, rank, _DODGE * (rank - (len(scores) - 1) / 2))
     label_axes(figure, all_axes, across.header, axis_name(summary))
     entries: dict[str, Artist] = {
@@ -82,12 +85,12 @@ def trend_plot(summary: Summary, along: str | None = None) -> Figure:
 
 
 def _place(columns: Sequence[Dimension], rows: Sequence[Row], along: str | None) -> int:
-    """The column that was named, or else the last of those with the most numbers."""
+    """Find the column that was named, or else the last of those with the most numbers."""
     if not columns:
         raise InputError("A trend runs along a group column, and there is none. Add one with --by.")
     if along:
-        return pivot_place([each.header for each in columns], along)
-    counts = [sum(map(_is_number, set(map(each.name, rows)))) for each in columns]
+        return pivot_place([column.header for column in columns], along)
+    counts = [sum(map(_is_number, set(map(column.name, rows)))) for column in columns]
     return max(reversed(range(len(columns))), key=counts.__getitem__)
 
 
@@ -105,7 +108,7 @@ def _places(names: Sequence[str]) -> tuple[dict[str, float], bool]:
     return {name: place for place, name in enumerate(names)}, False
 
 
-def _lay_out_axis(axes: Axes, places: dict[str, float], is_numeric: bool, room: float) -> None:
+def _lay_out_axis(axes: Axes, places: dict[str, float], is_numeric: bool, width: float) -> None:
     values = np.array(list(places.values()), dtype=float)
     least, most = values[0], values[-1]
     is_log = is_numeric and 0 < least * _LOG_SPAN <= most and np.median(values) < most / 3
@@ -113,10 +116,10 @@ def _lay_out_axis(axes: Axes, places: dict[str, float], is_numeric: bool, room: 
     extent = scaled[-1] - scaled[0] or 1
     limits = scaled[0] - 0.12 * extent, scaled[-1] + 0.12 * extent
     axes.set(xscale="log" if is_log else "linear", xlim=np.exp(limits) if is_log else limits)
-    inches = (scaled - scaled[0]) / (1.24 * extent) * room
+    inches = (scaled - scaled[0]) / (1.24 * extent) * width
     # Words are slanted to make room. Of numbers, those that would collide go without a label.
     label_width = CHARACTER_WIDTH * (max(map(len, places)) + 1)
-    is_slanted = not is_numeric and label_width * len(places) > room
+    is_slanted = not is_numeric and label_width * len(places) > width
     ticks, last = {}, -math.inf
     for (name, value), at in zip(places.items(), inches, strict=True):
         if at - last >= (0.13 if is_slanted else label_width):
@@ -129,10 +132,10 @@ def _lay_out_axis(axes: Axes, places: dict[str, float], is_numeric: bool, room: 
 def _draw_line(axes: Axes, points: Sequence[tuple[float, ...]], rank: int, dodge: float) -> None:
     x, low, estimate, high = np.reshape(points, (-1, 4)).T
     shifted = axes.transData + ScaledTranslation(dodge, 0, axes.figure.dpi_scale_trans)
-    colour, ends = COLOURS[rank], np.clip([low, high], *axes.get_ylim())
-    axes.vlines(x, ends[0], ends[1], color=colour, lw=1, transform=shifted)
+    colour, bounds = COLOURS[rank], np.clip([low, high], *axes.get_ylim())
+    axes.vlines(x, bounds[0], bounds[1], color=colour, lw=1, transform=shifted)
     axes.plot(x, estimate, color=colour, ls=DASHES[rank], lw=0.9, transform=shifted)
     # A hollow mark is an estimate that has no interval.
     for shown, face in ((~np.isnan(low), colour), (np.isnan(low), "white")):
-        look = {"color": colour, "mfc": face, "ms": 3.2, "transform": shifted}
-        axes.plot(x[shown], estimate[shown], MARKERS[rank], **look)  # type: ignore[arg-type]
+        style = {"color": colour, "mfc": face, "ms": 3.2, "transform": shifted}
+        axes.plot(x[shown], estimate[shown], MARKERS[rank], **style)  # type: ignore[arg-type]
