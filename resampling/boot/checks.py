@@ -7,7 +7,7 @@ from collections.abc import Sequence
 
 from boot.methods.registry import methods_of
 from boot.metrics.base import Metric
-from boot.metrics.registry import metrics_of
+from boot.metrics.registry import known_metrics, metrics_of
 from boot_config.analysis import CiSettings
 from boot_config.coverage import CoverageSettings
 from boot_config.errors import InputError
@@ -71,6 +71,12 @@ def _check_statistic(settings: StatisticSettings, metrics: Sequence[Metric]) -> 
             f"--range is for --metric mean, and has no effect on {names}. Leave it out."
         )
     for metric in metrics:
+        if settings.multilabel and not metric.takes_multilabel:
+            fitting = ", ".join(other.name for other in known_metrics() if other.takes_multilabel)
+            raise InputError(
+                f"--metric {metric.name} has no form for --multilabel. Choose from {fitting}, or "
+                "name one label with --label and its score with --score."
+            )
         if settings.flip and metric.reads != "scores":
             raise InputError(
                 f"--flip is for metrics that rank scores, and {metric.name} does not. "

@@ -27,6 +27,16 @@ def seconds(work, repeats=5, budget=3.0):
     return float(np.median(times[1:]))
 
 
+def least_cpu_seconds(works, repeats=15):
+    """The least processor time of each work. They take turns, so that a load meets them all."""
+    times = np.empty((repeats, len(works)))
+    for place in np.ndindex(times.shape):
+        began = time.process_time()
+        works[place[1]]()
+        times[place] = time.process_time() - began
+    return times.min(axis=0)
+
+
 def process(*command, cwd):
     """Run a command to its end. Return its wall seconds and its peak memory in MB (Linux)."""
     # A child's peak starts at its parent's, so a small process stands in between.

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from boot.kernels.compiling import inlined
-from boot.kernels.vectors import WORDS, Vector, load_words
+from boot.kernels.vectors import QUARTER, Vector, load_quarter
 
 Key = NDArray[np.uint64]
 State = tuple[Vector, Vector, Vector, int]
@@ -21,8 +21,8 @@ _MIX_SECOND = np.uint64(0x94D049BB133111EB)
 @lru_cache
 def key_of(*parts: int | str | tuple[str, ...]) -> Key:
     """The key of a family of streams: three words for each generator, hashed from `parts`."""
-    digest = hashlib.shake_256(json.dumps(parts).encode()).digest(3 * WORDS * 8)
-    return np.ndarray((3, WORDS), "<u8", bytearray(digest))
+    digest = hashlib.shake_256(json.dumps(parts).encode()).digest(3 * QUARTER * 8)
+    return np.ndarray((3, QUARTER), "<u8", bytearray(digest))
 
 
 @inlined
@@ -37,9 +37,9 @@ def open_stream(key: Key, number: int) -> State:
     """Stream `number` of a family. Its state is output `number` of SplitMix64 from each word."""
     offset = np.uint64(number) * _GOLDEN
     return (
-        _split_mix(load_words(key, 0) + offset),
-        _split_mix(load_words(key, 1) + offset),
-        _split_mix(load_words(key, 2) + offset),
+        _split_mix(load_quarter(key, 0) + offset),
+        _split_mix(load_quarter(key, 1) + offset),
+        _split_mix(load_quarter(key, 2) + offset),
         1,
     )
 

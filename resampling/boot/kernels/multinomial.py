@@ -22,7 +22,7 @@ from boot.kernels.compiling import inlined, kernel
 from boot.kernels.generator import Key, State, next_words, open_stream
 from boot.kernels.vectors import (
     LANES,
-    WORDS,
+    QUARTER,
     aligned_empty,
     bits_of,
     broadcast,
@@ -45,7 +45,7 @@ _FEWEST_UNITS_FOR_POISSON = 24
 _LIMITS_PER_STEP = 2
 # So many byte counts add up within 16 bits.
 _UNITS_PER_SUM = 256
-_PICKS_PER_VECTOR = 2 * WORDS
+_PICKS_PER_VECTOR = 2 * QUARTER
 _PICKS = 512
 _LOW_HALF = np.uint64(0xFFFFFFFF)
 

@@ -59,7 +59,7 @@ Position = tuple[int, Vector, Vector]
 
 
 @by_type
-def _weighted(count: Vector, weight: Any, row: Any) -> Any:
+def weighted(count: Vector, weight: Any, row: Any) -> Any:
     if weight == types.none:
         return lambda count, weight, row: convert(count, np.uint32)
     return lambda count, weight, row: convert(count, np.float64) * weight[row]
@@ -67,7 +67,7 @@ def _weighted(count: Vector, weight: Any, row: Any) -> Any:
 
 @inlined
 def zero_weight(rows: ScanRows) -> Vector:
-    return _weighted(broadcast(np.uint8(0)), rows.weight, 0)
+    return weighted(broadcast(np.uint8(0)), rows.weight, 0)
 
 
 @inlined
@@ -84,7 +84,7 @@ def weight_of(rows: ScanRows, block: BlockCounts, position: int) -> Vector:
     if len(rows.second):
         # Both counts have mean 1, so a product above 255 has a chance below 1e-25.
         count *= load(block.second, rows.second[row])
-    return _weighted(count, rows.weight, row)
+    return weighted(count, rows.weight, row)
 
 
 @inlined

@@ -18,8 +18,8 @@ from numpy.typing import NDArray
 
 # Resamples per block. It is part of the definition of the random streams.
 LANES = 64
-# The 64-bit words that hold 16 random bits for each lane.
-WORDS = LANES // 4
+# A shorter vector. So many 64-bit words also hold 16 random bits for each lane of a block.
+QUARTER = LANES // 4
 
 _CACHE_LINE = 64
 
@@ -115,7 +115,7 @@ def _loader(count: int) -> Any:
 
 # load(array, row): row number `row` of a C-contiguous array whose last axis is the lanes.
 load = _loader(LANES)
-load_words = _loader(WORDS)
+load_quarter = _loader(QUARTER)
 
 
 def _store(_typing: Any, array: Any, row: Any, vector: Any) -> Any:
@@ -138,13 +138,29 @@ def _prefetch(_typing: Any, array: Any, row: Any) -> Any:
     return types.void(array, row), emit
 
 
-def _broadcast(_typing: Any, scalar: Any) -> Any:
-    vector = _VectorType(scalar, LANES)
+def _broadcaster(count: int) -> Any:
+    def broadcast(_typing: Any, scalar: Any) -> Any:
+        vector = _VectorType(scalar, count)
 
-    def emit(context: Any, builder: Any, _signature: Any, values: Any) -> Any:
-        return _as_vector(context, builder, values[0], scalar, vector)
+        def emit(context: Any, builder: Any, _signature: Any, values: Any) -> Any:
+            return _as_vector(context, builder, values[0], scalar, vector)
 
-    return vector(scalar), emit
+        return vector(scalar), emit
+
+    return intrinsic(broadcast)
+
+
+def _float_function(name: str) -> Any:
+    def apply(_typing: Any, vector: Any) -> Any:
+        def emit(_context: Any, builder: Any, _signature: Any, values: Any) -> Any:
+            shape = ir.FunctionType(values[0].type, [values[0].type])
+            symbol = f"llvm.{name}.v{vector.count}f64"
+            function = cgutils.get_or_insert_function(builder.module, shape, symbol)
+            return builder.call(function, values)
+
+        return vector(vector), emit
+
+    return intrinsic(apply)
 
 
 def _convert(_typing: Any, vector: Any, dtype: Any) -> Any:
@@ -196,7 +212,10 @@ def _first_lane(_typing: Any, vector: Any) -> Any:
 
 store = intrinsic(_store)  # store(array, row, vector)
 prefetch = intrinsic(_prefetch)  # prefetch(array, row): start to fetch what `load` will read
-broadcast = intrinsic(_broadcast)  # broadcast(scalar): that value in every lane
+broadcast = _broadcaster(LANES)  # broadcast(scalar): that value in every lane
+broadcast_quarter = _broadcaster(QUARTER)
+sqrt = _float_function("sqrt")
+floor = _float_function("floor")
 convert = intrinsic(_convert)  # convert(vector, dtype): the same values
 reinterpret = intrinsic(_reinterpret)  # reinterpret(vector, dtype): the same bits
 where = intrinsic(_where)  # where(mask, vector or scalar, vector)

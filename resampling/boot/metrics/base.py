@@ -34,8 +34,8 @@ class Scan(ABC, Generic[Formula]):
 
     # How many values it holds at once for each resample and segment, beside the results.
     width = 0
-    # How many values of working space it holds for each resample, whatever the segments.
-    space = 0
+    # The working space that it takes beside those values, however many resamples there are.
+    working_bytes = 0
 
     @abstractmethod
     def fill(

@@ -105,6 +105,11 @@ class MetricInput:
             rounded = float(self.group.stored_types.get(self.score, np.float64)(threshold))
         return (scores >= rounded).astype(np.int32)
 
+    def with_weight(self, values: Floats) -> Floats:
+        """Return the values of the rows that have some weight, or all of them if none has."""
+        weight = self.group.weight
+        return values if weight is None or not weight.any() else values[weight > 0]
+
     def is_item_start(self) -> Flags:
         """Flag the first row of each item in each run. An item's rows follow one another."""
         group = self.group

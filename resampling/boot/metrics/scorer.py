@@ -143,7 +143,8 @@ class Scorer:
         counts = sum([self.sample.factor(unit).population.size for unit in units])
         values = len(self.columns) + max([scan.width for scan, _ in self._scans])
         segments = self.sample.group.runs if self.by_run else 1
-        return LANES * (counts + 8 * (values * segments + max([s.space for s, _ in self._scans])))
+        working_bytes = max([scan.working_bytes for scan, _ in self._scans])
+        return LANES * (counts + 8 * values * segments) + working_bytes
 
     def _remembered(self, name: str, compute: Callable[[], Value]) -> Value:
         return self.sample.memo.get((name, *self.metrics), compute)

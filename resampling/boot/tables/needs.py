@@ -3,6 +3,7 @@
 This is the one module of the reader that looks at the declarations of metrics.
 """
 
+import re
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -10,6 +11,7 @@ from typing import Any
 from boot.metrics import registry
 from boot.tables.cells.words import caseless
 from boot.tables.formats.source import Source
+from boot_config import columns
 from boot_config.analysis import CiSettings, PairSettings
 from boot_config.errors import InputError
 from boot_config.options import as_list, split_at
@@ -22,6 +24,8 @@ INPUT_ROLES = ("denominator", "event")
 _TARGETS = ("real", "binary", "ordered", "class", "any", "none")
 # An implied value of these options is added to the user's, and does not give way to it.
 _ADDED_TO = ("by", "repeats_over")
+# For a metric of whole items, a column of such a name numbers an item's rows.
+_ROW_OF_AN_ITEM = re.compile(r"(doc(ument)?|candidate|passage|item|sample|completion)_?(id|no)?")
 
 
 @dataclass(frozen=True)
@@ -35,6 +39,10 @@ class Needs:
     predicted_classes: bool = False
     counts: bool = False
     inputs: tuple[str, ...] = ()
+    # Whether an item has several rows that belong together, such as a query's candidates.
+    whole_items: bool = False
+    # Whether the metric is defined on the values of all runs and tasks together.
+    pools_tasks: bool = False
     # The scores that a comparison names: columns, or models.
     scores: tuple[str, ...] = ()
     # Whether --score, the default columns or all models are read besides those.
@@ -70,6 +78,8 @@ def needs_of(settings: TableSettings) -> Needs:
         "target": next(target for target in _TARGETS if target in targets),
         "predicted_classes": reads == {"decisions"} and not has_threshold,
         "counts": "counts" in reads,
+        "whole_items": any(metric.needs_whole_items for metric in metrics),
+        "pools_tasks": any(metric.is_pooled for metric in metrics),
         "inputs": tuple(dict.fromkeys(role for metric in metrics for role in metric.inputs)),
     }
     if isinstance(settings, SamplingSettings):
@@ -99,13 +109,17 @@ def is_metric_open(settings: TableSettings) -> bool:
 
 
 def suitable_metrics(
-    targets: Collection[str], reads: Collection[str], inputs: Collection[str]
+    targets: Collection[str], reads: Collection[str], inputs: Collection[str], *, may_repeat: bool
 ) -> list[str]:
-    """The metrics that can work with a label, a score and further columns of these kinds."""
+    """The metrics that can work with a label, a score and further columns of these kinds.
+
+    `may_repeat` says whether an item may have several rows.
+    """
     return [
         metric.name
         for metric in registry.known_metrics()
         if metric.target in targets and metric.reads in reads and set(metric.inputs) <= {*inputs}
+        if may_repeat or not metric.needs_whole_items
     ]
 
 
@@ -149,4 +163,20 @@ def implied_options(settings: TableSettings, sources: Sequence[Source]) -> dict[
             options[option] = (*free, *getattr(settings, option))
         elif free and not getattr(settings, option):
             options[option] = free if isinstance(value, tuple) else value
-    return options
+    settled = settings.model_copy(update=options) if options else settings
+    return options | _options_for_whole_items(settled, sources[0].columns)
+
+
+def _options_for_whole_items(settings: TableSettings, names: Sequence[str]) -> dict[str, Any]:
+    """Let an item have several rows, unless an unknown column might be what tells them apart."""
+    if not isinstance(settings, StatisticSettings) or settings.repeats_over:
+        return {}
+    if not any(metric.needs_whole_items for metric in registry.metrics_of(settings)):
+        return {}
+    named = {*map(caseless, [*named_columns(settings), *needs_of(settings).scores]), columns.MODEL}
+    named.update(set(columns.KNOWN).difference(columns.ITEM if settings.item else ()))
+    unknown = [name for name in names if caseless(name) not in named]
+    numbering = [name for name in unknown if _ROW_OF_AN_ITEM.fullmatch(caseless(name))]
+    if len(numbering) == 1:
+        return {"repeats_over": tuple(numbering)}
+    return {} if unknown else {"keep_repeats": True}

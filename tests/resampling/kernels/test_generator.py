@@ -2,7 +2,7 @@ import numpy as np
 from numba import njit
 
 from boot.kernels.generator import key_of, next_words, open_stream
-from boot.kernels.vectors import WORDS, store
+from boot.kernels.vectors import QUARTER, store
 
 
 @njit
@@ -17,14 +17,14 @@ def first_words(key, number, start, out):
 
 
 def stream(key, number):
-    start, out = np.empty((3, WORDS), np.uint64), np.empty((50, WORDS), np.uint64)
+    start, out = np.empty((3, QUARTER), np.uint64), np.empty((50, QUARTER), np.uint64)
     first_words(key, number, start, out)
     return start, out
 
 
 def test_each_generator_is_numpys_sfc64():
     start, out = stream(key_of(7, ("polis",), "run"), 3)
-    for generator in range(WORDS):
+    for generator in range(QUARTER):
         reference = np.random.SFC64()
         state = np.append(start[:, generator], np.uint64(1))
         reference.state = {**reference.state, "state": {"state": state}}
@@ -33,7 +33,7 @@ def test_each_generator_is_numpys_sfc64():
 
 def test_states_come_from_splitmix64():
     # The first outputs of the reference implementation from the seed 0.
-    zeros = np.zeros((3, WORDS), np.uint64)
+    zeros = np.zeros((3, QUARTER), np.uint64)
     assert stream(zeros, 1)[0][0, 0] == 0xE220A8397B1DCDAF
     assert stream(zeros, 2)[0][0, 0] == 0x6E789E6AA1B965F4
 

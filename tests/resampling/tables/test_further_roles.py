@@ -1,13 +1,13 @@
 """Clusters, further inputs, counts, ordered classes, several labels and unused columns."""
 
 import pickle
-from types import SimpleNamespace
 
 import numpy as np
 import pandas as pd
 import pytest
 
 from boot.metrics import registry
+from boot.metrics.base import Metric
 from score_tables import assert_refused, frame, offered, only_group, questions, read, save
 
 
@@ -17,7 +17,7 @@ def declare(monkeypatch):
 
     def declare(**attributes):
         usual = {"name": "stand-in", "reads": "numbers", "target": "none", "inputs": ()}
-        metric = SimpleNamespace(better="higher", threshold=None, **usual | attributes)
+        metric = Metric(title="", compute=None, **usual | attributes)
         monkeypatch.setattr(registry, "metrics_of", lambda settings: [metric])
         return metric
 
@@ -103,8 +103,8 @@ def test_an_event_has_two_classes(declare):
 
 
 def test_a_new_metric_is_offered_where_the_columns_suit_it(monkeypatch):
-    survival = SimpleNamespace(
-        name="new", reads="scores", target="real", inputs=("event",), better="higher"
+    survival = Metric(
+        name="new", title="", compute=None, reads="scores", target="real", inputs=("event",)
     )
     known = [*registry.known_metrics(), survival]
     monkeypatch.setattr(registry, "known_metrics", lambda: known)

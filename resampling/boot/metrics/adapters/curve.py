@@ -127,7 +127,8 @@ def whole_curve(data: MetricInput, scan_type: type[CurveScan], formula: str) -> 
 
         return Statistic(curve, formula, influence, informative_share=lambda: None)
     shares = class_shares(sample)
-    classes = np.flatnonzero(shares).tolist() or [0]
+    present = np.flatnonzero(shares).tolist() or [0]
+    classes = range(len(shares)) if data.group.is_multilabel else present
     mean = data.shared_scan(
         scan_type, lambda: _MeanOverClasses([scan_type(data, number) for number in classes])
     )
@@ -135,7 +136,7 @@ def whole_curve(data: MetricInput, scan_type: type[CurveScan], formula: str) -> 
         mean,
         formula,
         lambda by_run: mean.influence(formula, by_run),
-        informative_share=lambda: min(float(len(classes) * shares[classes].min()), 1.0),
+        informative_share=lambda: min(float(len(present) * shares[present].min()), 1.0),
     )
 
 

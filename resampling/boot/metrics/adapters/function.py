@@ -48,6 +48,7 @@ def function_metric(function: Any) -> Metric:
         limits=UNLIMITED,
         better=None,
         undefined_with="no value",
+        takes_multilabel=True,
         function=function,
     )
 

@@ -76,7 +76,8 @@ def _scan_both(rows: ScanRows, first: Counts, second: Counts, out: Floats) -> No
                 _add_both, nothing, None, None, rows, block, begin, stop
             )
             positives, negatives = as_float(end[1]), as_float(end[2])
-            precision = where(negatives == 0.0, np.nan, (positives - lost) / positives)
+            # Without a positive this is 0, as in scikit-learn, and without any row it is NaN.
+            precision = (positives - lost) / where(positives == 0.0, negatives, positives)
             store(out[0, number], segment, _right_share(wrong, positives, negatives))
             store(out[1, number], segment, precision)
 
@@ -91,8 +92,12 @@ class _AreaScan(CurveScan):
         if "ap" in columns:
             values = np.empty((2, *out.shape[1:]))
             _scan_both(*self.arguments(draws, by_run=by_run), values)
+            auc, precision = values
+            # Rows of one class have no value, but such a label stays in a mean over fixed labels.
+            if not self.data.group.is_multilabel:
+                precision[np.isnan(auc)] = np.nan
             for name, column in columns.items():
-                out[column] = values[int(name == "ap")]
+                out[column] = precision if name == "ap" else auc
         elif columns:
             _scan_auc(*self.arguments(draws, by_run=by_run), out[columns["auc"]])
 

@@ -4,13 +4,19 @@ from typing import Any
 
 import numpy as np
 
-from boot.arrays import Counts, Floats
-from boot.kernels.compiling import kernel
-from boot.kernels.scan import BlockCounts, ScanRows, as_float, end_of_tie, weight_of
-from boot.kernels.vectors import broadcast, load, store
+from boot.arrays import Codes, Counts, Floats
+from boot.kernels.compiling import inlined, kernel
+from boot.kernels.scan import ScanRows, as_float, end_of_tie
+from boot.kernels.vectors import Vector, load_quarter, sqrt, store, where
 from boot.metrics.adapters.influence import grid_bins
 from boot.metrics.adapters.means import NO_VARIANCE, centred, function_of_means
-from boot.metrics.adapters.sorted_rows import SortedScan
+from boot.metrics.adapters.sorted_rows import (
+    Resamples,
+    SortedScan,
+    drawn_weight,
+    no_weight,
+    score_quarters,
+)
 from boot.metrics.base import Metric, Statistic
 from boot.metrics.inputs import MetricInput
 
@@ -27,56 +33,65 @@ def _pearson(_: Metric, data: MetricInput) -> Statistic:
     return function_of_means(data, [x, y, x * x, y * y, x * y], _correlation)
 
 
+@inlined
+def _rank_correlation(
+    resamples: Resamples, start: int, stop: int, x_places: Codes, x_ranks: Any
+) -> Vector:
+    """Correlate the ranks of rows that come in the order of y.
+
+    Here a rank is twice the weight above a value, plus its own weight. So the ranks of rows without
+    weights are whole numbers, and their mean is the total weight.
+    """
+    size, zero = min(stop - start, len(x_ranks)), no_weight(resamples)
+    for place in range(size):
+        store(x_ranks, place, zero)
+    total = zero
+    for row in range(start, stop):
+        place, weight = x_places[row], drawn_weight(resamples, row)
+        store(x_ranks, place, load_quarter(x_ranks, place) + weight)
+        total += weight
+    mean_rank, above = as_float(total), zero
+    xx = yy = xy = as_float(zero)
+    for place in range(size):
+        tied = load_quarter(x_ranks, place)
+        rank = above + above + tied
+        store(x_ranks, place, rank)
+        x = as_float(rank) - mean_rank
+        xx += as_float(tied) * x * x
+        above += tied
+    above = zero
+    while start < stop:
+        tied, x_sum, end = zero, as_float(zero), end_of_tie(resamples.rows, start)
+        for row in range(start, end):
+            weight = drawn_weight(resamples, row)
+            tied += weight
+            x_sum += as_float(weight) * (as_float(load_quarter(x_ranks, x_places[row])) - mean_rank)
+        y = as_float(above + above + tied) - mean_rank
+        yy += as_float(tied) * y * y
+        xy += x_sum * y
+        above, start = above + tied, end
+    scale = sqrt(xx * yy)
+    return where(scale <= mean_rank * mean_rank * mean_rank * NO_VARIANCE, np.nan, xy / scale)
+
+
 @kernel
-def _correlate_ranks(
-    rows: ScanRows, first: Counts, second: Counts, x_order: Floats, x_ranks: Floats, out: Floats
+def _scan(
+    rows: ScanRows, first: Counts, second: Counts, x_places: Codes, x_ranks: Any, out: Floats
 ) -> None:
-    """The rows are in the order of y. A rank is the weight above a value, plus half of its own."""
-    for number in range(len(out)):
-        block = BlockCounts(first[number], second[number])
-        for segment in range(out.shape[1]):
-            start, stop = rows.segments[segment], rows.segments[segment + 1]
-            distinct = 0
-            for row in range(start, stop):
-                distinct = max(distinct, int(x_order[row]) + 1)
-            for place in range(distinct):
-                store(x_ranks, place, broadcast(0.0))
-            total = broadcast(0.0)
-            for row in range(start, stop):
-                place, weight = int(x_order[row]), as_float(weight_of(rows, block, row))
-                store(x_ranks, place, load(x_ranks, place) + weight)
-                total += weight
-            # Counting from minus half of the total weight centres the ranks.
-            above, xx = total * -0.5, broadcast(0.0)
-            for place in range(distinct):
-                tied = load(x_ranks, place)
-                rank = above + tied * 0.5
-                store(x_ranks, place, rank)
-                xx += tied * rank * rank
-                above += tied
-            above, yy, xy = total * -0.5, broadcast(0.0), broadcast(0.0)
-            while start < stop:
-                tied = tied_x = broadcast(0.0)
-                end = end_of_tie(rows, start)
-                for row in range(start, end):
-                    weight = as_float(weight_of(rows, block, row))
-                    tied += weight
-                    tied_x += weight * load(x_ranks, int(x_order[row]))
-                rank = above + tied * 0.5
-                yy += tied * rank * rank
-                xy += tied_x * rank
-                above, start = above + tied, end
-            store(x_ranks, 0, xx * yy)
-            store(x_ranks, 1, total * total * total * NO_VARIANCE)
-            store(out[number], segment, xy)
-            for lane in range(out.shape[2]):
-                scale = np.sqrt(x_ranks[0, lane])
-                out[number, segment, lane] /= scale if scale > x_ranks[1, lane] else np.nan
+    score_quarters(_rank_correlation, rows, first, second, x_places, x_ranks, out)
 
 
 def _spearman(_: Metric, data: MetricInput) -> Statistic:
     x, y, sample = data.ordinal_scores(), data.true_numbers(), data.sample
-    scan = SortedScan(data, _correlate_ranks, y, sample.label, x, True, sample.weight)
+    scan = SortedScan(
+        data=data,
+        kernel=_scan,
+        key=y,
+        flags=sample.label,
+        values=x,
+        as_ranks=True,
+        weight=sample.weight,
+    )
     return scan.statistic(lambda: grid_bins(x, y))
 
 

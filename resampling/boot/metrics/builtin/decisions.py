@@ -69,7 +69,7 @@ def _rarest_class(counts: Confusion) -> Floats:
 
 
 def _multilabel_f1(metric: Metric, data: MetricInput) -> Statistic:
-    """Bind the mean F1 over labels, each of which is decided on its own."""
+    """Bind the mean F1 over all labels. As in scikit-learn, one that never occurs counts as 0."""
     truth, values = true_classes(data.sample), data.values
     if metric.threshold is None:
         remedy = f"but --metric {metric.name} needs decisions. Add --threshold, such as 0.5."
@@ -79,7 +79,7 @@ def _multilabel_f1(metric: Metric, data: MetricInput) -> Statistic:
 
     def finish(*sums: Floats) -> Floats:
         hits, trials = np.array(sums[:labels]), np.array(sums[labels:])
-        return 2 * _mean_of_shares(hits, trials, 1)
+        return np.asarray(2 * (hits / (trials + (trials == 0))).mean(axis=0))
 
     statistic = function_of_sums(data, [*(truth * given).T, *(truth + given).T], finish)
     shares = class_shares(data.sample)

@@ -5,59 +5,79 @@ As in rliable's `aggregate_iqm`, a quarter of the values, rounded down, is left 
 
 from dataclasses import replace
 from functools import partial
+from typing import Any
 
 import numpy as np
 
 from boot.arrays import Counts, Floats
-from boot.kernels.compiling import kernel
-from boot.kernels.scan import BlockCounts, ScanRows, as_float, weight_of
-from boot.kernels.vectors import broadcast, load, store, where
+from boot.kernels.compiling import inlined, kernel
+from boot.kernels.scan import ScanRows, as_float
+from boot.kernels.vectors import Vector, floor, where
 from boot.metrics.adapters.influence import MOST_BINS, quantile_bins
-from boot.metrics.adapters.sorted_rows import SortedScan
+from boot.metrics.adapters.sorted_rows import (
+    Resamples,
+    SortedScan,
+    drawn_weight,
+    no_weight,
+    score_quarters,
+)
 from boot.metrics.base import UNLIMITED, Metric, Statistic
 from boot.metrics.inputs import MetricInput
 
 
+@inlined
+def _mean_of_middle_half(
+    resamples: Resamples, start: int, stop: int, values: Floats, are_counts: bool
+) -> Vector:
+    total = passed = no_weight(resamples)
+    for row in range(start, stop):
+        total += drawn_weight(resamples, row)
+    low = as_float(total) * 0.25
+    # Weights that are not whole numbers count no values, so their quarter is not rounded.
+    if are_counts:
+        low = floor(low)
+    high, kept_before, kept_sum = as_float(total) - low, low, as_float(passed)
+    # Distances from the first value that is kept give equal values back exactly.
+    origin = as_float(passed)
+    for row in range(start, stop):
+        origin = where(kept_before == low, values[row], origin)
+        passed += drawn_weight(resamples, row)
+        kept = as_float(passed)
+        kept = where(kept < low, low, where(kept > high, high, kept))
+        kept_sum -= (kept - kept_before) * (origin - values[row])
+        kept_before = kept
+    return kept_sum / (high - low) + origin
+
+
 @kernel
-def _middle_half(
+def _scan(
     are_counts: bool,
     rows: ScanRows,
     first: Counts,
     second: Counts,
     values: Floats,
-    space: Floats,
+    _space: Any,
     out: Floats,
 ) -> None:
-    """Weights that are not whole numbers count no values, so their quarter is not rounded."""
-    for number in range(len(out)):
-        block = BlockCounts(first[number], second[number])
-        for segment in range(out.shape[1]):
-            start, stop = rows.segments[segment], rows.segments[segment + 1]
-            total = broadcast(0.0)
-            for row in range(start, stop):
-                total += as_float(weight_of(rows, block, row))
-            store(space, 0, total * 0.25)
-            if are_counts:
-                for lane in range(space.shape[1]):
-                    space[0, lane] = np.floor(space[0, lane])
-            low = load(space, 0)
-            high, median = total - low, values[(start + stop) // 2]
-            passed, kept_before, kept_sum = broadcast(0.0), low, broadcast(0.0)
-            for row in range(start, stop):
-                passed += as_float(weight_of(rows, block, row))
-                kept = where(passed < low, low, where(passed > high, high, passed))
-                kept_sum += (kept - kept_before) * (values[row] - median)
-                kept_before = kept
-            store(out[number], segment, kept_sum / (high - low) + median)
+    score_quarters(_mean_of_middle_half, rows, first, second, values, are_counts, out)
 
 
 def _compute(_: Metric, data: MetricInput) -> Statistic:
     values, weight = data.numbers(), data.group.weight
     are_counts = weight is None or not (weight % 1).any()
-    middle_half = partial(_middle_half, are_counts)
-    scan = SortedScan(data, middle_half, values, data.sample.label, values, False, weight)
+    scan = SortedScan(
+        data=data,
+        kernel=partial(_scan, are_counts),
+        key=values,
+        flags=data.sample.label,
+        values=values,
+        as_ranks=False,
+        weight=weight,
+    )
     statistic = scan.statistic(lambda: quantile_bins(values, MOST_BINS))
-    return replace(statistic, limits=(0.0, np.inf)) if values.min() >= 0 else statistic
+    if data.with_weight(values).min() >= 0:
+        return replace(statistic, limits=(0.0, np.inf))
+    return statistic
 
 
 METRICS = [

@@ -8,10 +8,9 @@ from boot.metrics.inputs import MetricInput
 
 
 def _compute(_: Metric, data: MetricInput) -> Statistic:
-    values, weight = data.numbers(), data.sample.weight
+    values = data.numbers()
     statistic = function_of_means(data, [values])
-    if weight is not None and weight.any():
-        values = values[weight > 0]
+    values = data.with_weight(values)
     are_hits = bool(((values == 0) | (values == 1)).all())
     attainable = float(values.min()), float(values.max())
     return replace(statistic, limits=(0.0, 1.0) if are_hits else None, attainable=attainable)

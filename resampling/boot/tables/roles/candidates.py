@@ -9,7 +9,13 @@ from itertools import combinations, product
 
 from boot.tables.cells.labels import is_known_pair
 from boot.tables.cells.words import listed, quoted
-from boot.tables.needs import INPUT_ROLES, is_metric_open, suitable_metrics, undirected_metrics
+from boot.tables.needs import (
+    INPUT_ROLES,
+    Needs,
+    is_metric_open,
+    suitable_metrics,
+    undirected_metrics,
+)
 from boot.tables.roles.assignment import CLASS, FILE_PATH, Assignment
 from boot.tables.roles.description import Description, describe_columns
 from boot.tables.roles.headers import NUMERIC
@@ -29,7 +35,8 @@ def open_questions(rows: Rows, roles: Assignment) -> OpenQuestions:
     subject, files = roles.headers.table, len(roles.headers.sources)
     if files > 1:
         subject = f"The study in {files:,} files, such as {subject},"
-    questions = list({question.text: question for question in roles.questions}.values())
+    distinct = {question.text: question for question in roles.questions}.values()
+    questions = [_fitted_to_metric(question, roles.needs) for question in distinct]
     if not roles.asks(*_ABOUT_COLUMNS):
         return OpenQuestions(subject, questions)
     columns, table = describe_columns(rows, roles)
@@ -38,6 +45,27 @@ def open_questions(rows: Rows, roles: Assignment) -> OpenQuestions:
     # The metric decides which of the other questions remain, so it is asked first.
     questions.sort(key=lambda question: question.option != "metric")
     return OpenQuestions(subject, questions, table)
+
+
+def _fitted_to_metric(question: Question, needs: Needs) -> Question:
+    """Put first the answers that the metric is made for, and drop those that it can't use."""
+    meanings: dict[str, str] = {}
+    unfit: set[str] = set()
+    if needs.whole_items:
+        meanings["repeats_over"] = "they are an item's candidates or samples"
+        unfit = {"no_item", "cluster_by"}
+    if needs.pools_tasks and any("macro" in answer.options for answer in question.alternatives):
+        meanings["item"] = "pool their values; add --fixed items if just these tasks matter"
+        unfit = {"macro"}
+    answers = [answer for answer in question.alternatives if unfit.isdisjoint(answer.options)]
+    fitting = [
+        replace(answer, meaning=meanings[option])
+        for answer in answers
+        for option in meanings.keys() & answer.options
+    ]
+    others = [answer for answer in answers if meanings.keys().isdisjoint(answer.options)]
+    option = next(iter(fitting[0].options)) if fitting else question.option
+    return replace(question, option=option, alternatives=[*fitting, *others])
 
 
 class _Candidates:
@@ -105,7 +133,7 @@ class _Candidates:
                 ]
             names = [*(with_commas([name]) for name in names), *self._class_patterns()]
         elif option == "metric":
-            without_label = suitable_metrics({"none"}, {"numbers"}, ())
+            without_label = suitable_metrics({"none"}, {"numbers"}, (), may_repeat=True)
             names = [name for name in self._metrics() if name not in without_label]
             if not (roles.settings.label or roles.headers.labels):
                 meaning = "the numbers are results already, and there is no label"
@@ -151,7 +179,8 @@ class _Candidates:
             targets.add("binary")
             reads |= {"scores", "probabilities", "decisions"}
         inputs = {*self.roles.inputs, *filter(None, map(_input_role, self.free))}
-        return suitable_metrics(targets, reads, inputs)
+        may_repeat = bool(self.roles.item) or self.roles.asks("item")
+        return suitable_metrics(targets, reads, inputs, may_repeat=may_repeat)
 
     def _predicts(self, column: Description) -> bool:
         """Whether a column may hold the predicted classes of some label."""
