@@ -51,7 +51,7 @@ def _concordance(resamples: Resamples, start: int, stop: int, ranks: Codes, tree
             for row in range(start, end):
                 if (resamples.rows.kind[row] & POSITIVE) != (turn > 0):
                     continue
-                weight, rank = drawn_weight(resamples, row), np.int64(ranks[row])
+                weight, rank = drawn_weight(resamples, row), int(ranks[row])
                 if turn == 1:
                     # Higher risks are in both of these sums, and equal ones in the second.
                     riskier = _add_weight_above(_add_weight_above(zero, tree, rank), tree, rank + 1)
