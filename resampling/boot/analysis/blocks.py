@@ -41,11 +41,9 @@ def choose_blocks(group: Group, influences: Sequence[Floats]) -> Blocks:
     time_of_item, times = (is_used.cumsum(dtype=np.int32) - 1)[first_times], int(is_used.sum())
     if times < FEWEST_UNITS:
         return Blocks(is_series_short=True)
-    correlation_time = max(
-        autocorrelation_time(sum_by(time_of_item, influence)) for influence in influences
-    )
-    if correlation_time > 1:
-        count = int(times / (_TIMES_PER_BLOCK * correlation_time))
+    length = max(block_length(sum_by(time_of_item, influence)) for influence in influences)
+    if length > 1:
+        count = int(times / length)
         is_short, count = count < FEWEST_UNITS, max(count, FEWEST_UNITS)
     else:
         is_short, count = times < _FEW_TIMES, times
@@ -59,11 +57,11 @@ def choose_blocks(group: Group, influences: Sequence[Floats]) -> Blocks:
     return Blocks(blocks, min(times / count, _TIMES_PER_BLOCK), is_short)
 
 
-def autocorrelation_time(series: Floats) -> float:
-    """Return how many neighbouring values are worth one independent one, or 1 if that is unclear.
+def block_length(series: Floats) -> float:
+    """Return how many neighbouring values make a block, or 1 if they are not clearly alike.
 
-    It is the largest of Bartlett's estimates over windows of many lengths, since a cycle in the
-    series hides a slower dependence from any single window.
+    Bartlett's estimate of the autocorrelation time, with a window of some length, is what blocks of
+    that length would allow for. Many are tried, since a daily cycle shows only in long ones.
     """
     length = len(series)
     series = (series - series.mean()) / (np.abs(series).max() or 1)
@@ -71,12 +69,17 @@ def autocorrelation_time(series: Floats) -> float:
     covariance = np.fft.irfft(np.abs(np.fft.rfft(series, size)) ** 2, size)[:length]
     if covariance[0] < 1e-20:
         return 1.0
-    correlation, largest, window = covariance[1:] / covariance[0], 1.0, 2
+    correlation, window = covariance[1:] / covariance[0], 2
+    estimates = {}
     while window <= length / 4:
         weights = 1 - np.arange(1, window) / window
         estimate = 1 + 2 * float((weights * correlation[: window - 1]).sum())
         if estimate > 1 + _CLEARLY * 2 * np.sqrt((weights * weights).sum() / length):
-            largest = max(largest, estimate)
+            # Rounding keeps the transform's last bits, which vary by processor, out of the result.
+            estimates[window] = round(estimate, 3)
         window *= 2
-    # Rounding keeps the last bits of the transform, which vary by processor, out of the result.
-    return round(largest, 3)
+    if not estimates:
+        return 1.0
+    largest = max(estimates.values())
+    enough = min(window for window, estimate in estimates.items() if estimate >= 0.9 * largest)
+    return max(_TIMES_PER_BLOCK * largest, enough)

@@ -17,6 +17,7 @@ from boot.analysis.influence import design_effect, item_influences
 from boot.analysis.options import Options
 from boot.arrays import Codes, Floats, sum_by
 from boot.design.study import Group, Study, UnusedColumn
+from boot.tables.cells.keys import renumber
 from boot_config.questions import Answer, OpenQuestions, Question
 from boot_config.tables import with_commas
 
@@ -118,14 +119,18 @@ def _of_group(group: Group, options: Options) -> Iterator[Widening]:
     for column in candidates:
         # An empty cell shares its value with no other.
         values = int(column.codes.max()) + 1
-        codes = np.where(column.codes < 0, values + np.arange(group.items), column.codes)
+        codes = column.codes
+        if codes.min() < 0:
+            codes = np.where(codes < 0, values + np.arange(group.items), codes)
         for influence in influences:
             effect, p_value = _added_variance(influence, influence, codes, drawn)
             if effect > _NOTABLE_WIDENING**2:
-                if _is_an_outcome(column, candidates, group, row_of_item):
-                    break
                 residual = _without_trend(influence, column, classes)
                 effect, p_value = _added_variance(residual, influence, codes, drawn)
+            if effect > _NOTABLE_WIDENING**2 and _is_an_outcome(
+                column, candidates, group, row_of_item
+            ):
+                break
             yield Widening(column.name, values, math.sqrt(max(effect, 0)), p_value)
 
 
@@ -138,14 +143,13 @@ def _added_variance(
     Gelbach and Miller 2011). `residual` is the part of the influence that a trend leaves.
     """
     if drawn is not None:
-        _, first, cell = np.unique(
-            drawn * np.int64(codes.max() + 1) + codes, return_index=True, return_inverse=True
-        )
-        residual, influence, codes = sum_by(cell, residual), sum_by(drawn, influence), codes[first]
+        values = np.int64(codes.max() + 1)
+        cell, cells = renumber(drawn * values + codes)
+        residual, influence = sum_by(cell, residual), sum_by(drawn, influence)
+        codes = (cells % values).astype(np.int32)
     effect, p_value = design_effect(residual, codes)
-    scale = np.abs(influence).max()
-    if not scale:
-        return 1.0, 1.0
+    if residual is influence or not (scale := np.abs(influence).max()):
+        return effect, p_value
     share = float(np.square(residual / scale).sum() / np.square(influence / scale).sum())
     return 1 + (effect - 1) * share, p_value
 
@@ -169,22 +173,18 @@ def _classes(group: Group, row_of_item: np.ndarray) -> Codes:
 def _without_trend(influence: Floats, column: UnusedColumn, classes: Codes) -> Floats:
     """Remove each class's mean and, for a number such as age, its cubic trend in the rank."""
     counts = np.bincount(column.codes + 1)
-    rank = ((counts.cumsum() - counts / 2) / len(influence) - 0.5)[column.codes + 1]
-    degree = 3 if column.is_numeric else 0
-
-    def projection(values: Floats, onto: Floats) -> Floats:
-        norms = np.bincount(classes, onto * onto)
-        slopes = np.bincount(classes, values * onto) / np.where(norms > 1e-12, norms, np.inf)
-        return np.asarray(slopes[classes] * onto)
-
-    basis: list[Floats] = []
-    for power in range(degree + 1):
-        term = rank**power
-        for earlier in basis:
-            term = term - projection(term, earlier)
-        basis.append(term)
-        influence = influence - projection(influence, term)
-    return influence
+    ranks = (counts.cumsum() - counts / 2) / len(influence) - 0.5
+    # The fit needs only the mean influence of each value within each class.
+    cell, cells = renumber(classes * np.int64(len(counts)) + (column.codes + 1))
+    sizes = np.bincount(cell)
+    means, fitted = sum_by(cell, influence) / sizes, np.zeros(len(cells))
+    class_of_cell, value_of_cell = np.divmod(cells, len(counts))
+    powers = np.vander(ranks[value_of_cell], 4 if column.is_numeric else 1)
+    for part in np.split(np.arange(len(cells)), np.flatnonzero(np.diff(class_of_cell)) + 1):
+        weight = np.sqrt(sizes[part])
+        slopes = np.linalg.lstsq(powers[part] * weight[:, None], means[part] * weight)[0]
+        fitted[part] = powers[part] @ slopes
+    return np.asarray(influence - fitted[cell])
 
 
 def _is_an_outcome(

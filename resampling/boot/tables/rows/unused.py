@@ -45,8 +45,13 @@ class UnusedColumns:
         rows, contents = self._rows, self._roles.headers.contents(name)
         # A cell below the first rows may be neither a number nor a time.
         with suppress(InputError, CellError, pa.ArrowException):
-            if contents in ("whole numbers", "nothing") and (rows.numbers(name) % 1 > 0).any():
-                return None
+            if contents in ("whole numbers", "nothing"):
+                values = rows.numbers(name)
+                whole = np.rint(values)
+                if (whole < values).any() or (whole > values).any():
+                    return None
+                if np.abs(values).max() < 2**53:
+                    return UnusedColumn(name, renumber(whole.astype(np.int64))[0], is_numeric=True)
             if contents in ("whole numbers", "timestamps"):
                 return UnusedColumn(name, ranks_of(rows, self._roles, name), is_numeric=True)
         ids = rows.ids(name)
