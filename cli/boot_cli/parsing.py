@@ -58,7 +58,7 @@ def _app(words: list[str]) -> typer.Typer:
         rich_markup_mode=None,
         pretty_exceptions_enable=False,
         context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
-        epilog="\b\nTo try it:          boot example && boot diff\nA command's help:   boot diff -h",
+        epilog="\b\nTo try it:  boot example && boot diff\nFor help:   boot diff -h",
         no_args_is_help=True,
     )
     app.callback()(_boot)

@@ -14,8 +14,8 @@ import pandas as pd
 
 import boot
 from boot.bagging.experiment import Experiment
-from boot.bagging.gains import Model, paired_gains
 from boot.bagging.problem import Synthetic
+from boot.bagging.results import Model, paired_gains
 from boot_config import bagging as defaults
 from boot_config.bagging import BaggingSettings
 

@@ -162,7 +162,7 @@ def test_verify_goes_with_neither_force_nor_dry_run():
 def test_the_study_plan_pins_the_registered_rule(project):
     jobs = {job.name: job for job in load_plan(project / "config" / "phase05.toml").jobs}
     decision = jobs["d_minus_e"].settings
-    assert decision.method == ("two-level", "crossed")
+    assert decision.method == ("two-level", "crossed", "crossed-t")
     assert (decision.named_pairs, decision.resamples) == ((("d", "e"),), 2000)
     assert jobs["auc"].settings.method == ("two-level", "sampling-level")
     assert jobs["auc_audit"].settings.method == ("stratified",)

@@ -4,11 +4,13 @@ from collections.abc import Sequence
 
 from boot.bagging.api import Report
 from boot.bagging.experiment import SINGLE
-from boot.bagging.gains import Model
 from boot.bagging.problem import Synthetic
+from boot.bagging.results import Model
 from boot.report.cells import counted
 from boot.report.heading import level_name
 from boot_cli.output.terminal import say, show_table
+
+_BOOSTING = "Boosting differs: each tree corrects the ones before it, which reduces bias."
 
 
 def show_report(report: Report) -> None:
@@ -17,7 +19,7 @@ def show_report(report: Report) -> None:
 
     _section(f"Test accuracy in %: mean (sd) over {counted(len(report.results.trials), noun)}")
     _show_gains(report)
-    _explain([*report.findings["stability"], *report.findings["gains"]])
+    _explain([*report.findings["stability"], *report.findings["gains"], _BOOSTING])
 
     _section(f"More trees: test accuracy on the first {noun}, and time to grow")
     _show_sizes(report)

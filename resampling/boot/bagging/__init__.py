@@ -1,1 +1,1 @@
-"""Bootstrap aggregation of scikit-learn's trees: what it fixes, and what it does not."""
+"""This package is the bagging demo, which uses the bootstrap to train trees."""

@@ -1,4 +1,4 @@
-"""`boot.bagging_demo`."""
+"""This module runs the bagging demo for Python and for the command line."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field

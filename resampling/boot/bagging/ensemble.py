@@ -1,4 +1,4 @@
-"""Bag trees on one training set. Smaller ensembles are the first trees of the largest."""
+"""This module bags trees on one training set. A small ensemble is the start of the largest."""
 
 import time
 from collections.abc import Collection, Mapping, Sequence

@@ -1,4 +1,4 @@
-"""Run the three learners on every training set."""
+"""This module runs the three learners on every training set."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
@@ -37,7 +37,7 @@ class Score:
 
 @dataclass(frozen=True, eq=False)
 class SplitOutcome:
-    """One training set."""
+    """The results of all learners on one training set."""
 
     train_size: int
     rows: Codes
@@ -105,10 +105,12 @@ class Experiment:
             elected = {SINGLE: grown.single} | {size: grown.elected[size] for size in kept}
             scores[learner.name] = Score(
                 leaves=grown.leaves,
-                correct={size: said[tested] == test.labels for size, said in elected.items()},
+                correct={
+                    size: predicted[tested] == test.labels for size, predicted in elected.items()
+                },
                 training_accuracy={
-                    size: percent(said[trained] == train.labels)
-                    for size, said in elected.items()
+                    size: percent(predicted[trained] == train.labels)
+                    for size, predicted in elected.items()
                     if first
                 },
                 seconds={SINGLE: grown.seconds[0]}

@@ -1,4 +1,4 @@
-"""The sentences that explain an experiment. Each is chosen by the numbers that it quotes."""
+"""This module explains an experiment in sentences, each chosen by the numbers that it quotes."""
 
 import math
 from itertools import pairwise
@@ -6,8 +6,7 @@ from itertools import pairwise
 import numpy as np
 
 from boot.bagging.experiment import SINGLE, TREE_NAMES
-from boot.bagging.gains import Gain, Model
-from boot.bagging.results import Results
+from boot.bagging.results import Gain, Model, Results
 from boot.bagging.variance import correlation_change_p, spread_change_p
 
 # In points of accuracy. Paired accuracies can be so alike that a test finds smaller changes, which
@@ -18,7 +17,7 @@ _NARROW = 2.0
 
 
 def explain(results: Results) -> dict[str, list[str]]:
-    """For each table, what it shows."""
+    """Return the sentences that explain each table, by the table's name."""
     return {
         "stability": [_single_trees(results), *_against_guessing(results)],
         "gains": [_bagging(results, "deep"), _bagging(results, "stump"), *_lesson(results)],
@@ -69,13 +68,29 @@ def _bagging(results: Results, learner: str) -> str:
     if abs(after - before) < _LEAST_CHANGE:
         return f"Bagging {effect}, and leaves its sd about the same."
     p = spread_change_p(results.accuracies(learner, SINGLE), results.accuracies(learner, trees))
+    if after > before and (outlier := _outlier(results, learner)):
+        return f"Bagging {effect}. Its {change}, {outlier}."
     if doubt := _doubt(p, results):
         return f"Bagging {effect}. Its {change}{doubt}."
     return f"Bagging {effect}, and {'steadies' if after < before else 'unsettles'} it: {change}."
 
 
+def _outlier(results: Results, learner: str) -> str | None:
+    """Explain the bagged trees' sd, if at least half of it comes from their worst training set."""
+    accuracies = results.accuracies(learner, results.experiment.trees)
+    worst = int(accuracies.argmin())
+    others = np.delete(accuracies, worst)
+    if len(others) < 4 or others.std(ddof=1) > accuracies.std(ddof=1) / 2:
+        return None
+    text = f"because of one {results.set_noun} with {accuracies[worst]:.1f}%"
+    votes = np.sort(results.trials[worst].scores[learner].mean_vote, axis=1)
+    if (tied := np.isclose(votes[:, -1], votes[:, -2]).mean()) >= 0.1:
+        text += f", where the vote is tied on {tied:.0%} of the test points"
+    return f"{text}. Without it the sd is {others.std(ddof=1):.2f}"
+
+
 def _lesson(results: Results) -> list[str]:
-    """The textbook's, only where this experiment bears it out."""
+    """State the textbook's lesson, but only if this experiment bears it out."""
     trees = results.experiment.trees
     deep, stump = (results.gain(Model(n, trees), Model(n, SINGLE)) for n in ("deep", "stump"))
     has_more_variance = results.laws["deep"].variance > results.laws["stump"].variance
@@ -95,7 +110,7 @@ def _change(before: float, after: float, digits: int) -> str:
 def _doubt(p: float, results: Results) -> str:
     if p < results.experiment.settings.alpha:
         return ""
-    return f", which {len(results.trials):,} {results.set_noun}s cannot tell from chance"
+    return f", but {len(results.trials):,} {results.set_noun}s are too few to be sure of that"
 
 
 def _points(gain: Gain) -> str:
@@ -112,7 +127,7 @@ def _fit(results: Results) -> str:
 
 
 def _more_trees(results: Results) -> list[str]:
-    """Over all training sets if they grew several sizes, or else on the first."""
+    """Compare sizes over all training sets if they grew several, or else on the first."""
     steps = [
         results.gain(Model("deep", more), Model("deep", fewer))
         for fewer, more in pairwise(results.experiment.settings.trees)
@@ -138,11 +153,14 @@ def _floor(results: Results) -> str:
     if law.variance == 0:
         return "Deep trees all vote alike here, so there is no variance for bagging to remove."
     solved = results.solved_correlation("deep")
-    return (
+    text = (
         f"Deep trees' votes have ρ = {law.correlation:.2f}, so {trees:,} of them keep "
         f"{law.at(trees) / law.variance:.0%} of one tree's variance, and no number keeps under "
         f"{law.correlation:.0%}."
-    ) + ("" if math.isnan(solved) else f" Solved from the two sd of accuracy, ρ is {solved:.2f}.")
+    )
+    if not math.isnan(solved):
+        text += f" Solved from the two sd of accuracy, ρ is {solved:.2f}."
+    return text
 
 
 def _forest(results: Results) -> str:

@@ -1,4 +1,4 @@
-"""What the trees learn from: training sets and test points, synthetic or split from a table."""
+"""This module draws training sets and test points, either synthetic or from a user's table."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass

@@ -1,19 +1,109 @@
-"""The numbers of one experiment, and the tables that are views of them."""
+"""This module summarises an experiment: gains with confidence intervals, and the CSV tables."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 
+from boot.analysis.run import analyse
 from boot.arrays import Floats
 from boot.bagging.experiment import SINGLE, Experiment, SplitOutcome
-from boot.bagging.gains import Gain, Model, paired_gains
 from boot.bagging.problem import Synthetic
 from boot.bagging.variance import Law, distinct_share, measure_law, solved_correlation
+from boot.design.study import Group, Roles, Study
 from boot.parallel.workers import Progress
+from boot.results.verdicts import verdict_of
+from boot_config.analysis import DiffSettings
+from boot_config.bagging import BaggingSettings
 from boot_config.options import as_list
+
+
+class Model(NamedTuple):
+    """A learner at one size; 1 is the single tree."""
+
+    learner: str
+    trees: int
+
+    @property
+    def column(self) -> str:
+        return f"{self.learner}_{self.trees}"
+
+
+@dataclass(frozen=True)
+class Gain:
+    """One model's test accuracy minus another's, in percentage points."""
+
+    model: Model
+    against: Model
+    sets: int
+    gain: float
+    low: float
+    high: float
+    verdict: str
+    note: str
+
+
+def paired_gains(
+    trials: Sequence[SplitOutcome],
+    pairs: Sequence[tuple[Model, Model]],
+    settings: BaggingSettings,
+    identical: Collection[tuple[Model, Model]] = (),
+) -> list[Gain]:
+    """Return each pair's gain, by crossed-t with training sets as runs and test points as items.
+
+    Only the `identical` pairs, whose two sides are the same trees, get an interval without width.
+    """
+    is_resplit = settings.data is not None and len(trials) > 1
+    options = DiffSettings(
+        metric="mean",
+        average="runs",
+        method=("crossed-t",),
+        pair=[f"{model.column}:{against.column}" for model, against in pairs],
+        # A table's row sways the result when tested and when trained on, as it does with folds.
+        cross_validation=is_resplit,
+        no_cross_validation=not is_resplit,
+        resamples=settings.resamples,
+        level=settings.level,
+        seed=settings.seed,
+        threads=settings.threads,
+    )
+    group = _as_group(trials, list(dict.fromkeys(model for pair in pairs for model in pair)))
+    names = tuple(group.scores)
+    study = Study(Roles(names, run="set", item="point"), [group], {name: name for name in names})
+    gains = []
+    for (model, against), row in zip(pairs, analyse(study, options).rows, strict=True):
+        low, high, notes = row.low, row.high, list(row.notes)
+        if (model, against) in identical:
+            low, high, notes = 0.0, 0.0, ["the same trees"]
+        verdict = verdict_of(low, high, None)
+        gain, low, high = (100 * value for value in (row.estimate, low, high))
+        gains.append(Gain(model, against, len(trials), gain, low, high, verdict, "; ".join(notes)))
+    return gains
+
+
+def _as_group(trials: Sequence[SplitOutcome], models: Sequence[Model]) -> Group:
+    run = np.repeat(np.arange(len(trials), dtype=np.int32), [len(t.items) for t in trials])
+    seen, item = np.unique(np.concatenate([t.items for t in trials]), return_inverse=True)
+    order = np.lexsort((item, run))
+    scores = {
+        model.column: np.concatenate(
+            [trial.scores[model.learner].correct[model.trees] for trial in trials]
+        )[order].astype(np.float64)
+        for model in models
+    }
+    return Group(
+        key={},
+        run=run,
+        item=item[order].astype(np.int32),
+        label=None,
+        weight=None,
+        scores=scores,
+        run_names=[str(number + 1) for number in range(len(trials))],
+        items=len(seen),
+    )
 
 
 @dataclass(frozen=True, eq=False)
@@ -92,15 +182,15 @@ def accuracy_table(results: Results) -> pd.DataFrame:
     return frame.astype({"leaves": "Int64"})
 
 
-def _repeated(results: Results) -> list[tuple[str, int, Floats]]:
+def _accuracies_by_model(results: Results) -> list[tuple[str, int, Floats]]:
     sizes = (SINGLE, *results.experiment.settings.trees)
     return [(name, size, results.accuracies(name, size)) for name in results.laws for size in sizes]
 
 
 def stability_table(results: Results) -> pd.DataFrame:
     rows = [
-        (name, size, each.mean(), results.sd(name, size), each.min(), each.max())
-        for name, size, each in _repeated(results)
+        (name, size, values.mean(), results.sd(name, size), values.min(), values.max())
+        for name, size, values in _accuracies_by_model(results)
     ]
     return pd.DataFrame(rows, columns=["learner", "trees", "mean", "sd", "min", "max"])
 
@@ -108,8 +198,8 @@ def stability_table(results: Results) -> pd.DataFrame:
 def sets_table(results: Results) -> pd.DataFrame:
     rows = [
         (name, size, number, accuracy)
-        for name, size, each in _repeated(results)
-        for number, accuracy in enumerate(each, start=1)
+        for name, size, values in _accuracies_by_model(results)
+        for number, accuracy in enumerate(values, start=1)
     ]
     return pd.DataFrame(rows, columns=["learner", "trees", "set", "test"])
 
@@ -166,9 +256,11 @@ def curve_table(results: Results) -> pd.DataFrame:
     rows = []
     for name in results.laws:
         curves = np.array([trial.scores[name].curve for trial in results.trials])
-        for size, each in zip(results.experiment.curve_sizes, curves.T, strict=True):
-            rows.append((name, size, each.mean(), each.std(ddof=1)))
-    return pd.DataFrame(rows, columns=["learner", "bagged_trees", "mean", "sd"])
+        for size, values in zip(results.experiment.curve_sizes, curves.T, strict=True):
+            percentiles = np.percentile(values, [50, 10, 90])
+            rows.append((name, size, values.mean(), values.std(ddof=1), *percentiles))
+    columns = ["learner", "bagged_trees", "mean", "sd", "median", "p10", "p90"]
+    return pd.DataFrame(rows, columns=columns)
 
 
 def time_table(results: Results) -> pd.DataFrame:
@@ -184,7 +276,7 @@ def time_table(results: Results) -> pd.DataFrame:
 
 
 def settings_table(results: Results) -> pd.DataFrame:
-    """The options that produce these results again, with every default filled in."""
+    """List the options that produce these results again, with every default filled in."""
     experiment = results.experiment
     problem, settings = experiment.problem, experiment.settings
     used = dict(settings) | {

@@ -1,4 +1,4 @@
-"""The variance law: B trees of variance σ² and correlation ρ average to ρσ² + (1 − ρ)σ²/B."""
+"""The mean of B trees with variance σ² and correlation ρ has the variance ρσ² + (1 − ρ)σ²/B."""
 
 import math
 from collections.abc import Sequence
@@ -64,19 +64,19 @@ def measure_law(
         within[tested] += variance
 
     whole = _sums(count, total, squares, within)
-    without_each = []
+    leave_one_out = []
     for tested, mean, variance in sets:
         n, s, q, w = count[tested], total[tested], squares[tested], within[tested]
         rest = _sums(n - 1, s - mean, q - np.square(mean).sum(axis=1), w - variance)
-        without_each.append(Law(*_terms(whole - _sums(n, s, q, w) + rest, trees), np.empty(0)))
-    return Law(*_terms(whole, trees), np.array([law.correlation for law in without_each]))
+        leave_one_out.append(Law(*_terms(whole - _sums(n, s, q, w) + rest, trees), np.empty(0)))
+    return Law(*_terms(whole, trees), np.array([law.correlation for law in leave_one_out]))
 
 
 def _sums(count: Floats, total: Floats, squares: Floats, within: Floats) -> Floats:
-    """Over points: the degrees of freedom, and the scatter between and within training sets."""
-    freedom, divisor = np.maximum(count - 1, 0), np.maximum(count, 1)
+    """Over points: the degrees of df, and the scatter between and within training sets."""
+    df, divisor = np.maximum(count - 1, 0), np.maximum(count, 1)
     between = squares - np.square(total).sum(axis=1) / divisor
-    return np.array([freedom.sum(), between.sum(), (freedom * within / divisor).sum()])
+    return np.array([df.sum(), between.sum(), (df * within / divisor).sum()])
 
 
 def _terms(sums: Floats, trees: int) -> tuple[float, float]:
@@ -107,5 +107,5 @@ def spread_change_p(before: Floats, after: Floats) -> float:
     return _two_sided(changes.mean(), error, len(changes) - 2)
 
 
-def _two_sided(change: float, error: float, freedom: int) -> float:
-    return 2 * t_cdf(-abs(change) / error, freedom) if error and freedom else math.nan
+def _two_sided(change: float, error: float, df: int) -> float:
+    return 2 * t_cdf(-abs(change) / error, df) if error and df else math.nan

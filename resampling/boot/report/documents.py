@@ -66,13 +66,20 @@ def summary_text(summary: Summary, format: str, display: DisplaySettings) -> str
 
         return methods_paragraph(summary)
     table = _table(summary, display, _PAGES[format])
-    caption = " ".join([f"{heading.title(summary)}.", *heading.heading(summary), *table.footnotes])
-    below = map(
-        notes.without_advice, [caption, *notes.changed_verdicts(summary), *notes.notes(summary)]
-    )
-    # Of a note that is nothing but advice, at most the words that say where it applies are left.
-    kept = [text for text in below if text and not text.startswith("This applies to")]
-    return formats.typeset(table.columns, format, keys=table.keys, notes=kept)
+    about = map(notes.without_advice, heading.heading(summary))
+    caption = " ".join([f"{heading.title(summary)}.", *about, *table.footnotes])
+    below = [caption, *notes.changed_verdicts(summary), *notes.notes(_without_advice(summary))]
+    return formats.typeset(table.columns, format, keys=table.keys, notes=below)
+
+
+def _without_advice(summary: Summary) -> Summary:
+    """Remove the advice about options from the summary's notes, since a paper has no use for it."""
+
+    def facts(texts: Sequence[str]) -> list[str]:
+        return list(filter(None, map(notes.without_advice, texts)))
+
+    rows = [replace(row, notes=facts(row.notes)) for row in summary.rows]
+    return replace(summary, rows=rows, notes=facts(summary.notes))
 
 
 def terminal_lines(

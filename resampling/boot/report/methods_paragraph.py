@@ -18,7 +18,7 @@ def methods_paragraph(summary: Summary) -> str:
     """Return Markdown: the paragraph on one line, and then a line for each work that it cites."""
     sentences = [*_estimates(summary), *_intervals(summary), *_tests(summary)]
     sentences.append(f"We used boot {version('boot-auc')} (the Python package boot-auc).")
-    paragraph = markdown_text(without_advice(" ".join(sentences)))
+    paragraph = markdown_text(" ".join(sentences))
     cited = [reference for key, reference in REFERENCES.items() if key in paragraph]
     return "\n".join([paragraph, "", *cited, ""])
 
@@ -55,7 +55,7 @@ def _estimates(summary: Summary) -> list[str]:
 
 def _intervals(summary: Summary) -> list[str]:
     settings, level = summary.settings, heading.level_name(summary.settings.level)
-    sentences = list(heading.design_sentences(summary))
+    sentences = list(filter(None, map(without_advice, heading.design_sentences(summary))))
     for number, name in enumerate(settings.method):
         rows = [row for row in summary.rows if row.method == name and row.interval]
         lead = "As a check we also used" if number else f"The {level} confidence intervals are from"

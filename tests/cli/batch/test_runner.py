@@ -258,6 +258,11 @@ def test_the_study_plan_runs_on_the_example(project, tmp_path):
     results = tmp_path / "outputs/phase05/results"
     assert len(list(results.glob("*.csv"))) == Path(plan).read_text("utf-8").count("\n[[job]]")
     assert (results / "d_minus_e.csv").read_text().startswith("platform,n_ref,score,")
+    assert (results / "d_minus_e.pdf").read_bytes().startswith(b"%PDF")
+    for suffix in (".tex", ".md", ".methods.md"):
+        text = (results / f"d_minus_e{suffix}").read_text("utf-8")
+        assert "crossed-t" in text
+        assert not re.search(r"-(\{\})?-[a-z]", text)
     assert "changed by a check" in (results / "report.html").read_text("utf-8")
 
 

@@ -10,7 +10,7 @@ from scipy import stats
 import boot
 from boot.bagging import ensemble
 from boot.bagging.findings import explain
-from boot.bagging.gains import Model, paired_gains
+from boot.bagging.results import Model, paired_gains
 from boot.bagging.variance import Law
 
 
@@ -170,3 +170,13 @@ def test_the_smallest_experiment_has_no_undefined_sentence(seed):
 def test_the_settings_table_repeats_the_run():
     report = boot.bagging_demo(sets=3, trees=[4, 7], noise=0, slope=0, vote="soft", seed=5)
     assert boot.bagging_demo(**dict(report.settings.to_numpy())).sets.equals(report.sets)
+
+
+def test_a_tied_vote_on_one_training_set_is_explained_and_leaves_no_spike():
+    report = boot.bagging_demo(trees=18, sets=35, resamples=50)
+    stumps = report.sets.query("learner == 'stump' and trees == 18")["test"].sort_values()
+    sentence = report.findings["gains"][1]
+    assert f"one training set with {stumps.iloc[0]:.1f}%, where the vote is tied" in sentence
+    assert f"Without it the sd is {stumps.iloc[1:].std():.2f}." in sentence
+    last = report.curve.query("learner == 'stump'").iloc[-1]
+    assert last["p90"] - last["p10"] < 2 < last["sd"]

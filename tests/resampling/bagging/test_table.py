@@ -3,7 +3,7 @@ import pandas as pd
 import pytest
 
 import boot
-from boot.bagging.gains import Model, paired_gains
+from boot.bagging.results import Model, paired_gains
 from boot.bagging.table import table_problem
 from boot_config.bagging import BaggingSettings
 
@@ -162,14 +162,26 @@ def test_intervals_over_splits_are_widened():
         (lambda f: f[["a", "a", "y"]], {}, "2 columns named 'a'"),
         (lambda f: f.assign(y=1), {}, "is always '1'"),
         (lambda f: f.assign(y=["yes", "Yes", "no", "no"] * 20), {}, "both 'Yes' and 'yes'"),
-        (lambda f: f.assign(y=f.y.mask(f.index == 6)), {}, "data row 7 has no label"),
-        (lambda f: f.assign(a=[*f.a[:79], "12 kg"]), {}, "data row 80 has '12 kg'"),
+        (
+            lambda f: f.assign(y=f.y.mask(f.index == 6)),
+            {},
+            "row 6 .*'y': the label is missing",
+        ),
+        (
+            lambda f: f.assign(a=[*f.a[:79], "12 kg"]),
+            {},
+            "row 79 .* '12 kg' is not a number.*--ignore a",
+        ),
         (lambda f: f.assign(user_id=f.index // 2), {}, "Add --item user_id"),
         (lambda f: f.assign(c=[f"t{n % 60}" for n in f.index]), {}, "60 different texts"),
-        (lambda f: f.assign(c=f.a.mask(f.index == 1)), {"item": "c"}, "data row 2 has no item"),
-        (lambda f: f.assign(a=f.index.map("${}".format)), {}, "holds numbers, but data row 1"),
+        (
+            lambda f: f.assign(c=f.a.mask(f.index == 1)),
+            {"item": "c"},
+            "row 1 .*'c': the item",
+        ),
+        (lambda f: f.assign(a=f.index.map("${}".format)), {}, "row 0 .* is not a number"),
         (lambda f: pd.concat([f.assign(exam=f.index)] * 2), {}, "Add --item exam"),
-        (lambda f: f.assign(y=f.y.mask(f.index == 4, "yes.")), {}, "only data row 5 has the class"),
+        (lambda f: f.assign(y=f.y.mask(f.index == 4, "yes.")), {}, "row 4 .* no other row has"),
         (lambda f: f.to_numpy(), {}, "Give a path"),
     ],
 )

@@ -22,7 +22,7 @@ _CLASS_STYLES = (("−1", COLOURS[0], "o"), ("+1", COLOURS[1], "^"))
 
 @styled()
 def bagging_plot(report: Report) -> Figure:
-    """A column per learner. A user's table has no plane to draw, and gets the curves alone."""
+    """Draw a column per learner. A user's table has no plane to draw, and gets only the curves."""
     problem = report.results.experiment.problem
     if not isinstance(problem, Synthetic):
         figure = new_figure(PAGE_WIDTH, 2.6)
@@ -89,10 +89,13 @@ def _draw_curves(figure: Figure | SubFigure, report: Report) -> None:
     panels = figure.subplots(1, 3, sharex=True, sharey=True)
     for name, axes in zip(results.laws, panels, strict=True):
         curve = report.curve[report.curve["learner"] == name]
-        sizes, mean, sd = curve["bagged_trees"], curve["mean"], curve["sd"]
-        (line,) = axes.plot(sizes, mean, color=COLOURS[2], marker="o", markersize=2.5)
-        band = axes.fill_between(sizes, mean - sd, mean + sd, color=COLOURS[2], alpha=0.2, lw=0)
-        single = axes.axhline(results.accuracies(name, SINGLE).mean(), color=GREY, linestyle=":")
+        # One training set on which the vote is tied would put a spike into a mean and its sd.
+        sizes, low, high = curve["bagged_trees"], curve["p10"], curve["p90"]
+        (line,) = axes.plot(sizes, curve["median"], color=COLOURS[2], marker="o", markersize=2.5)
+        band = axes.fill_between(sizes, low, high, color=COLOURS[2], alpha=0.2, lw=0)
+        single = axes.axhline(
+            float(np.median(results.accuracies(name, SINGLE))), color=GREY, linestyle=":"
+        )
         axes.set(
             title=f"{TREE_NAMES[name].capitalize()}s", xscale="log", xlabel="Number of bagged trees"
         )
@@ -105,7 +108,7 @@ def _draw_curves(figure: Figure | SubFigure, report: Report) -> None:
     figure.suptitle(f"{part}Test accuracy over {counted(len(results.trials), results.set_noun)}")
     figure.legend(
         [line, band, single],
-        ["bagged, mean", "± 1 sd", "single tree on all training points, mean"],
+        ["bagged, median", "10th to 90th percentile", "single tree on all training points, median"],
         loc="outside lower center",
         ncols=3,
     )

@@ -93,7 +93,7 @@ def forest_plot(summary: Summary) -> Figure:
     below = [max(map(_text_height, labels[start : start + columns])) for start in starts]
     height = step * sum(heights) + _AXIS_HEIGHT * len(heights) + 1.15 * sum(below)
     figure = new_figure(width * columns, height + 0.15)
-    grid = figure.add_gridspec(len(heights), columns, height_ratios=heights)
+    grid = figure.add_gridspec(len(heights), columns, height_ratios=heights, wspace=0.04)
     styles = _Styles(summary)
     for place, (panel, label) in enumerate(zip(panels, labels, strict=True)):
         axes = figure.add_subplot(grid[place])
