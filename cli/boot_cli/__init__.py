@@ -1,1 +1,1 @@
-"""The `boot` command: parse, call the library, render."""
+"""This package is the `boot` command. It parses options, calls the library and shows results."""

@@ -1,4 +1,4 @@
-"""The entry point: prepare the process, and turn every way to stop into an exit code."""
+"""The entry point prepares the process, and turns every way to stop into an exit code."""
 
 import atexit
 import gc
@@ -30,9 +30,8 @@ def main() -> NoReturn:
     # Meant for debugging other programs: the kernels hold machine instructions, not only Python.
     os.environ.pop("NUMBA_DISABLE_JIT", None)
     # A daemon may start us with these closed.
-    sys.stdout, sys.stderr = (
-        each or io.TextIOWrapper(io.BytesIO()) for each in (sys.stdout, sys.stderr)
-    )
+    sys.stdout = sys.stdout or io.TextIOWrapper(io.BytesIO())
+    sys.stderr = sys.stderr or io.TextIOWrapper(io.BytesIO())
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")

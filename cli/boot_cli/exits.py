@@ -1,4 +1,4 @@
-"""How a command ends: its exit code, which users script against, and the words for a failure."""
+"""This module defines the exit codes, which users script against, and words each failure."""
 
 import signal
 from enum import IntEnum
@@ -28,7 +28,7 @@ class Stopped(BaseException):
 
 
 def exit_code(summary: "Summary") -> ExitCode:
-    """The code of an analysis that ran to its end."""
+    """Return the exit code of an analysis that ran to its end."""
     if summary.unmet:
         return ExitCode.REQUIREMENT_UNMET
     return ExitCode.NO_INTERVAL if summary.without_interval else ExitCode.DONE
@@ -40,7 +40,7 @@ def failure_code(error: Exception) -> ExitCode:
 
 
 def failure_text(error: Exception) -> str | None:
-    """What went wrong; None for a bug in boot."""
+    """Say what went wrong, or return None if the error is a bug in boot."""
     if _is_lack_of_memory(error):
         limit = address_space_limit()
         more = f"Raise the limit of {limit >> 20:,} MB (ulimit -v), keep" if limit else "Keep"

@@ -1,4 +1,4 @@
-"""Build a command's Typer options from settings classes, so that each is defined once."""
+"""This module builds a command's options and help from the settings classes."""
 
 import functools
 import inspect

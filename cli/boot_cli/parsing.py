@@ -1,4 +1,4 @@
-"""Register the commands, and run the one that a command line names."""
+"""This module registers the commands, and runs the one that a command line names."""
 
 from importlib import import_module
 from typing import Annotated, Any

@@ -1,4 +1,4 @@
-"""Options, defaults and limits of `bagging-demo`."""
+"""These are the options, defaults and limits of `bagging-demo`."""
 
 from collections.abc import Sequence
 from os import PathLike

@@ -1,4 +1,4 @@
-"""Options for files that don't say everything about themselves."""
+"""These options describe files that don't say everything about themselves."""
 
 from collections.abc import Sequence
 from typing import Annotated, Literal

@@ -1,4 +1,4 @@
-"""How an option is declared and checked.
+"""This module says how an option is declared and checked.
 
 A field of a `Settings` class is at once a command-line option, a Python keyword and a plan key.
 """
@@ -38,13 +38,13 @@ def flag(name: str) -> str:
 
 
 def choices_of(field: FieldInfo) -> list[str]:
-    """The values that an option allows, if they are a closed list."""
-    options = (field.annotation, *get_args(field.annotation))
-    return [choice for each in options if get_origin(each) is Literal for choice in get_args(each)]
+    """Return the values that an option allows, if they are a closed list."""
+    kinds = (field.annotation, *get_args(field.annotation))
+    return [choice for kind in kinds if get_origin(kind) is Literal for choice in get_args(kind)]
 
 
 def respell(text: str, spell: Callable[[str, str | None], str | None]) -> str:
-    """A message with its options spelled as keywords or plan keys, not as flags.
+    """Spell the options in a message as keywords or plan keys, instead of as flags.
 
     `spell` gets a field's name and the value that follows the flag, if one seems to. It returns
     what is to stand for both, or None to leave them.
@@ -54,7 +54,9 @@ def respell(text: str, spell: Callable[[str, str | None], str | None]) -> str:
         name, word = match[1].replace("-", "_"), match[2]
         is_prose = bool(word and _PROSE.match(text, match.start(2)))
         spelled = spell(name, None if is_prose else word)
-        return match[0] if spelled is None else spelled + f" {word}" * is_prose
+        if spelled is None:
+            return match[0]
+        return f"{spelled} {word}" if is_prose else spelled
 
     return _MENTION.sub(replacement, text)
 

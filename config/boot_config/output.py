@@ -1,4 +1,4 @@
-"""Options that say where results go. None of them changes a result."""
+"""These options say where results go. None of them changes a result."""
 
 import os
 from collections.abc import Mapping

@@ -56,7 +56,7 @@ class Computer(ExitStack):
         self._reading: _Reading | None = None
 
     def connect(self, jobs: Iterable[Job]) -> list[Workers]:
-        """Each job's workers. Opened before any work, a bad cluster stops the run at once."""
+        """Open each job's workers. Call it before any work, so that a bad cluster stops the run."""
         places = [(job.settings.threads, job.settings.cluster) for job in jobs]
         return [self._open(None if cluster else threads, cluster) for threads, cluster in places]
 
@@ -79,7 +79,7 @@ class Computer(ExitStack):
 
     @contextmanager
     def _read(self, job: Job, snapshot: Snapshot) -> Iterator[tuple[Study, Snapshot]]:
-        """The job's study, and exactly what it was read from."""
+        """Yield the job's study, and the state of the files that it was read from."""
         if self._reading is None or self._reading.sources != job.sources:
             files = find_inputs(self._plan, [job])[job.sources]
             if files != snapshot.files or not snapshot.is_untouched():
@@ -136,7 +136,7 @@ class Computer(ExitStack):
 
 
 def in_reading_order(jobs: Iterable[Job]) -> list[Job]:
-    """The plan's order, except that jobs on the same data follow one another."""
+    """Keep the plan's order, except that jobs on the same data follow one another."""
     by_data: dict[Sources, list[Job]] = {}
     for job in jobs:
         by_data.setdefault(job.sources, []).append(job)

@@ -58,13 +58,13 @@ def content_of(path: Path) -> bytes | None:
 
 
 def intact_content(folder: Path, record: FileRecord) -> bytes | None:
-    """The file's content, if it still is what was recorded."""
+    """Return the file's content, if it still is what was recorded."""
     content = content_of(folder / record.path)
     return content if content is not None and sha256(content) == record.sha256 else None
 
 
 def load_manifest(folder: Path) -> Manifest | None:
-    """The folder's manifest: an empty one where it has none, and None where it is damaged."""
+    """Return the folder's manifest, an empty one if it has none, or None if it is damaged."""
     content = content_of(folder / MANIFEST)
     return Manifest() if content is None else parse_manifest(content, folder / MANIFEST)
 

@@ -46,7 +46,7 @@ def log_gate(name: str, summary: Summary) -> ExitCode:
 
 
 def log_finish(codes: Iterable[ExitCode], tally: str) -> ExitCode:
-    """The run's code: a failure before an unmet requirement, and that before a missing interval."""
+    """Log and return the run's exit code, which is the lowest one that is not 0."""
     code = min(filter(None, codes), default=ExitCode.DONE)
     (log.error if code else log.info)(f"finished with exit code {code:d}: {tally}")
     return code

@@ -1,1 +1,1 @@
-"""One module per command. Heavy libraries are imported inside the command, not at the top."""
+"""This package holds the commands. They import heavy libraries only when they run."""

@@ -1,4 +1,4 @@
-"""`boot bagging-demo`."""
+"""`boot bagging-demo` runs the bagging experiment, writes its tables and explains them."""
 
 from pathlib import Path
 

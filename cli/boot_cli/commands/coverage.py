@@ -1,4 +1,4 @@
-"""`boot coverage`."""
+"""`boot coverage` simulates studies, and counts how often each interval holds the truth."""
 
 from pathlib import Path
 from typing import TYPE_CHECKING

@@ -1,4 +1,4 @@
-"""`boot example`: write the synthetic example's draw tables."""
+"""`boot example` writes the draw tables of a synthetic study."""
 
 import shlex
 from pathlib import Path

@@ -1,4 +1,4 @@
-"""`boot inspect`."""
+"""`boot inspect` shows how the tables were read."""
 
 from boot_cli.options import Paths
 from boot_config.inspection import InspectSettings

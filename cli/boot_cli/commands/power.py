@@ -1,4 +1,4 @@
-"""`boot power`."""
+"""`boot power` says how many runs and items a study needs."""
 
 from typing import TYPE_CHECKING
 

@@ -1,4 +1,4 @@
-"""`boot run`."""
+"""`boot run` carries out a plan. The work is in `boot_cli.batch`."""
 
 from pathlib import Path
 from typing import Annotated

@@ -1,1 +1,1 @@
-"""What leaves the program: files, standard output and standard error."""
+"""This package writes files, standard output and standard error."""

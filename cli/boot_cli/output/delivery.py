@@ -1,4 +1,4 @@
-"""Write and show a result as the output options ask."""
+"""This module writes and shows the results of `inspect`, `power` and `coverage`."""
 
 from collections.abc import Callable, Mapping, Sequence
 from typing import TYPE_CHECKING, Any
@@ -32,6 +32,7 @@ def deliver(
     draw: Callable[[], "Figure"] | None = None,
     notes: Sequence[str],
 ) -> None:
+    """Write `columns` and the figure that `draw` makes, if asked to, and print the result."""
     files = {output.out: csv_bytes(columns)} if output.out else {}
     try:
         if draw and isinstance(output, OutputSettings) and output.plot:
@@ -54,7 +55,7 @@ def deliver(
 def show_grid(
     title: str, names: Sequence[tuple[str, Sequence[str]]], numbers: Mapping[str, Sequence[str]]
 ) -> None:
-    """A table of columns that name the rows, and then right-aligned columns."""
+    """Print a table: first the columns that name the rows, then the right-aligned `numbers`."""
 
     def column(header: str, cells: Sequence[str], right: bool) -> Column:
         shown = list(map(terminal.showable, cells))

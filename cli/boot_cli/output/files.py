@@ -1,4 +1,4 @@
-"""Write files whole or not at all, and never over an input."""
+"""This module writes files whole or not at all, and never over an input."""
 
 import atexit
 import logging

@@ -1,4 +1,4 @@
-"""All that `boot` prints. Results go to standard output; notes, progress and errors do not.
+"""This module prints. Results go to standard output, and all else to standard error.
 
 No text is ever read as markup, and control characters are spelled out.
 """
@@ -30,12 +30,12 @@ _PLAIN_SIGNS = str.maketrans(
 
 
 def width() -> int:
-    """The terminal's width, or COLUMNS; 80 in a pipe."""
+    """Return the terminal's width, or COLUMNS, or 80 in a pipe."""
     return max(shutil.get_terminal_size().columns, 40)
 
 
 def showable(text: str, stream: TextIO | None = None) -> str:
-    """One line of text as the stream (standard output by default) can safely show it."""
+    """Make a line safe to show on the stream, which is standard output by default."""
     text = harmless(text)
     if text.isascii():
         return text

@@ -1,1 +1,1 @@
-"""Each command's result, laid out for a terminal."""
+"""This package lays out the commands' results for a terminal."""

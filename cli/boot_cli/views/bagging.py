@@ -1,4 +1,4 @@
-"""The report of `bagging-demo` in a terminal. The CSV files hold the rest."""
+"""This module prints the report of `bagging-demo`. The CSV files hold the rest."""
 
 from collections.abc import Sequence
 

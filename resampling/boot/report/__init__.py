@@ -1,1 +1,1 @@
-"""Tables, captions and figures of results, for Python and the command line alike."""
+"""This package makes tables, captions and figures, for Python and the command line alike."""

@@ -1,4 +1,4 @@
-"""Tables as plain columns, and their cells as text that is safe to show."""
+"""This module turns numbers and names into text that is safe to show."""
 
 import math
 import re
@@ -24,7 +24,7 @@ def harmless(text: str) -> str:
 
 
 def columns_of(frame: Frame) -> list[tuple[str, list[Any]]]:
-    """(header, cells) for each column, with None for every kind of missing value."""
+    """Return each column's header and cells, with None for every kind of missing value."""
     if isinstance(frame, Mapping):
         return [
             (header, [None if cell != cell else cell for cell in cells])
@@ -44,7 +44,7 @@ def is_numeric(cells: Iterable[Any]) -> bool:
 
 
 def number_text(value: float, digits: int, apart_from: Sequence[float] = ()) -> str:
-    """`digits` decimals, and more where the value would be mistaken for 0, ±1 or `apart_from`."""
+    """Round to `digits` decimals, or more if the value would look like 0, ±1 or `apart_from`."""
     if not math.isfinite(value):
         return str(value)
     if value == 0:
@@ -61,14 +61,14 @@ def number_text(value: float, digits: int, apart_from: Sequence[float] = ()) -> 
 
 
 def p_text(p: float, alpha: float) -> str:
-    """Three decimals, and more where `p` would be mistaken for `alpha`."""
+    """Round to three decimals, or more where `p` would be mistaken for `alpha`."""
     if math.isnan(p):
         return ""
     return "<0.001" if p < 0.001 else number_text(p, 3, (alpha,))
 
 
 def decimals_to_show(size: float) -> int:
-    """The decimal place of the first digit of a positive number: 2 for 0.05."""
+    """Return the decimal place of the first digit of a positive number: 2 for 0.05."""
     return -math.floor(math.log10(size))
 
 
@@ -79,14 +79,15 @@ def cell_text(cell: Any, digits: int) -> str:
 
 
 def listed(names: Sequence[str]) -> str:
-    """As in ``a, b and c``."""
+    """Join names, as in ``a, b and c``."""
     return " and ".join(filter(None, [", ".join(names[:-1]), names[-1]]))
 
 
 def counted(count: int, noun: str) -> str:
-    """As in ``1 run`` and ``2,000 resamples``."""
+    """Count a noun, as in ``1 run`` and ``2,000 resamples``."""
     return f"{count:,} {noun}{'' if count == 1 else 's'}"
 
 
 def items_text(items: int | None, *, per_run: bool) -> str:
-    return counted(items or 0, "item") + " a run" * per_run
+    text = counted(items or 0, "item")
+    return f"{text} a run" if per_run else text

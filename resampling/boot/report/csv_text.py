@@ -1,4 +1,4 @@
-"""A table as CSV that is safe to open in a spreadsheet."""
+"""This module writes a table as CSV that is safe to open in a spreadsheet."""
 
 import csv
 from types import SimpleNamespace

@@ -1,4 +1,4 @@
-"""A summary as a whole table, paragraph or figure: for the command line, plans and Python."""
+"""This module turns a summary into a whole table, paragraph, figure or file of replicates."""
 
 import sys
 import warnings
@@ -37,7 +37,7 @@ def document_bytes(
     progress: Progress | None = None,
     note: Callable[[str], None] = warnings.warn,
 ) -> bytes:
-    """The figure for `output.plot` if that is set, and otherwise the text of `output.format`.
+    """Return the figure for `output.plot` if that is set, and else the text of `output.format`.
 
     Only ROC curves need the study, and their bands use the workers.
     """
@@ -88,7 +88,7 @@ def terminal_lines(
     page: Page,
     paint: Painter = lambda text, style: text,
 ) -> Iterator[str]:
-    """The title, the heading, the table and what follows from it."""
+    """Yield the lines of the title, the heading, the table and its conclusion."""
 
     def filled(*texts: str) -> list[str]:
         return [line for text in texts for line in wrap(page.showable(text), page.width, "  ")]
@@ -108,7 +108,7 @@ def terminal_lines(
 def summary_figure(
     summary: Summary, kind: str, display: DisplaySettings, panels: Sequence["Panel"] = ()
 ) -> "Figure":
-    """`panels` holds the curves for ``kind="roc"``."""
+    """Draw a summary. `panels` holds the curves that ``kind="roc"`` needs."""
     from boot.report.plots import forest, replicates, roc, trend
 
     summary, new = renamed(summary, display.rename), display.printed_name

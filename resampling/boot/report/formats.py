@@ -1,4 +1,4 @@
-"""A table as CSV, JSON, Markdown or LaTeX, ready to pipe or to paste."""
+"""This module writes a table as CSV, JSON, Markdown or LaTeX."""
 
 import json
 import math
@@ -42,11 +42,11 @@ def render(frame: Frame, format: str, *, digits: int = 4) -> str:
         )
         for header, cells in columns_of(frame)
     ]
-    return typeset(columns, format, keys=len(list(takewhile(lambda each: each.wraps, columns))))
+    return typeset(columns, format, keys=len(list(takewhile(lambda col: col.wraps, columns))))
 
 
 def typeset(columns: Sequence[Column], format: str, *, keys: int, notes: Sequence[str] = ()) -> str:
-    """A Markdown or LaTeX table, whose first `keys` columns name the rows.
+    """Return a Markdown or LaTeX table, whose first `keys` columns name the rows.
 
     Cells of right-aligned columns are set as numbers.
     """
@@ -54,14 +54,14 @@ def typeset(columns: Sequence[Column], format: str, *, keys: int, notes: Sequenc
 
 
 def _json(frame: Frame) -> str:
-    """One object per row. JSON has no infinity, so that is null, like a missing value."""
+    """Write one object per row. JSON has no infinity, so that is null, like a missing value."""
     columns = columns_of(frame)
     headers = [header for header, _ in columns]
     records = [
         json.dumps(dict(zip(headers, map(_finite, row), strict=True)), ensure_ascii=False)
         for row in zip(*(cells for _, cells in columns), strict=True)
     ]
-    escaped = [UNSAFE.sub(lambda match: f"\\u{ord(match[0]):04x}", each) for each in records]
+    escaped = [UNSAFE.sub(lambda match: f"\\u{ord(match[0]):04x}", line) for line in records]
     return "[\n" + ",\n".join(escaped) + "\n]\n"
 
 
@@ -79,8 +79,8 @@ def _markdown(columns: Sequence[Column], notes: Sequence[str]) -> str:
     escaped = [[markdown_text(column.header.replace("\n", " ")) for column in columns]]
     escaped += [
         [
-            text if each.right else markdown_text(text)
-            for each, text in zip(columns, line, strict=True)
+            text if column.right else markdown_text(text)
+            for column, text in zip(columns, line, strict=True)
         ]
         for row in block.rows
         for line in row

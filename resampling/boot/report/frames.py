@@ -1,4 +1,4 @@
-"""A summary as the DataFrame that Python users get, and that frame back as a summary.
+"""This module turns a summary into the DataFrame that Python users get, and back again.
 
 The rows are read from the frame, so it may have been filtered or sorted. What the columns don't
 say is in ``attrs["analysis"]``, in JSON's types: pandas copies `attrs` to each new frame, and
@@ -9,6 +9,7 @@ import json
 import math
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import chain
 from typing import Any
 
 import numpy as np
@@ -33,7 +34,7 @@ _AS_JSON = json.JSONEncoder(
 
 
 def frame_of(summary: Summary, panels: Sequence[Panel] = ()) -> pd.DataFrame:
-    """The CSV's columns, and one each for replicates and ROC curves where they were kept."""
+    """Return the CSV's columns, and those of replicates and ROC curves if they were kept."""
     columns, settings = summary.to_columns(), summary.settings
     frame = pd.DataFrame(columns)
     options = {name: getattr(settings, name) for name in settings.model_fields_set}
@@ -63,7 +64,7 @@ def frame_of(summary: Summary, panels: Sequence[Panel] = ()) -> pd.DataFrame:
 
 
 def summary_of(frame: pd.DataFrame, kinds: Sequence[type[CiSettings]]) -> Summary:
-    """The summary of the frame's rows. `kinds` holds the settings that it may come from."""
+    """Rebuild the summary of a frame's rows. `kinds` are the classes its settings may have."""
     analysis = getattr(frame, "attrs", {}).get("analysis")
     if not analysis or not hasattr(frame, "columns"):
         raise InputError(
@@ -81,7 +82,7 @@ def summary_of(frame: pd.DataFrame, kinds: Sequence[type[CiSettings]]) -> Summar
         if holds_extra(frame, name):
             for row, array in zip(rows, frame[name], strict=True):
                 setattr(row, name, array)
-    kind = next(each for each in kinds if each.__name__ == analysis["settings"])
+    kind = next(kind for kind in kinds if kind.__name__ == analysis["settings"])
     # Not checked again: the options hold only the names of functions and tables.
     settings = kind.model_construct(**analysis["options"])
     present = {row.method for row in rows}
@@ -90,17 +91,18 @@ def summary_of(frame: pd.DataFrame, kinds: Sequence[type[CiSettings]]) -> Summar
     summary = Summary(settings, roles, rows, frame.attrs.get("notes", ()), analysis["shares_items"])
     if sum(map(len, summary.comparisons)) < len(rows):
         raise InputError("The result holds a row twice. Give each result once, or its own group.")
-    return replace(summary, rows=[row for own in summary.comparisons for row in _all(own, methods)])
+    complete = [_with_all_methods(present, methods) for present in summary.comparisons]
+    return replace(summary, rows=list(chain(*complete)))
 
 
 def panels_of(frame: pd.DataFrame, summary: Summary) -> list[Panel]:
-    """The curves in the frame's column `roc`: together by group, and apart for each pair."""
+    """Sort the curves of the frame's column `roc` into a panel for each group and pair."""
     found: dict[tuple[Any, ...], dict[str, Curve]] = {}
     groups = frame[frame.attrs["analysis"]["columns"][: len(summary.roles.groups)]].astype(str)
     for group, curves in zip(groups.to_numpy().tolist(), frame["roc"], strict=True):
-        pair = [each["score"] for each in curves] if summary.has_pairs else []
-        for each in curves:
-            curve = Curve(each["score"], *(each[name] for name in _CURVE_ARRAYS))
+        pair = [cell["score"] for cell in curves] if summary.has_pairs else []
+        for cell in curves:
+            curve = Curve(cell["score"], *(cell[name] for name in _CURVE_ARRAYS))
             found.setdefault((tuple(group), *pair), {})[curve.score] = curve
     return [Panel(key[0], list(curves.values())) for key, curves in found.items()]
 
@@ -118,15 +120,17 @@ def _curves_by_row(summary: Summary, panels: Sequence[Panel]) -> list[list[dict[
             | {name: getattr(curve, name) for name in _CURVE_ARRAYS}
             for curve in panel.curves
         ]
-        for own in [curves] if summary.has_pairs else [[curve] for curve in curves]:
-            found[panel.group, *(curve["score"] for curve in own)] = own
+        if summary.has_pairs:
+            found[panel.group, *(curve["score"] for curve in curves)] = curves
+        else:
+            found |= {(panel.group, curve["score"]): [curve] for curve in curves}
     return [
         found.get((row.group, *filter(None, [row.score, row.against])), []) for row in summary.rows
     ]
 
 
-def _all(rows: Sequence[Row], methods: Sequence[str]) -> list[Row]:
-    """A row for each method. One that was filtered out has no interval rule, and shows nothing."""
+def _with_all_methods(rows: Sequence[Row], methods: Sequence[str]) -> list[Row]:
+    """Add a blank row for each method that the user has filtered out of this comparison."""
     present = {row.method: row for row in rows}
     blank: dict[str, Any] = dict.fromkeys(("low", "high", "p", "p_holm", "p_margin"), math.nan)
     blank |= {"interval": "", "verdict": "", "notes": [], "replicates": None, "rank": None}

@@ -1,4 +1,4 @@
-"""Lay out a table for a terminal or a page of a given width, without ever cutting a number.
+"""This module lays out a table for a terminal or a page, without ever cutting a number.
 
 rich measures the text. Its own `Table` cuts cells that don't fit, and takes 0.6 s for 2,000 rows,
 ten times as long as this; tabulate takes 0.1 s to import.
@@ -18,7 +18,7 @@ GAP = 2
 # Text is not wrapped narrower than this.
 _NARROWEST = 12
 # Where a long name is best broken.
-_JOINT = r"(?<=[,_/-])(?!\d)"
+_BREAK_POINT = r"(?<=[,_/-])(?!\d)"
 
 # Gives text a rich style, or leaves it as it is.
 Painter = Callable[[str, str], str]
@@ -50,7 +50,7 @@ class Column:
         """The width with the header wrapped, and every cell on one line."""
         longest_word = max(map(self.measure, self.header.split()), default=0)
         if longest_word > _NARROWEST:
-            longest_word = max(map(self.measure, re.split(rf"\s|{_JOINT}", self.header)))
+            longest_word = max(map(self.measure, re.split(rf"\s|{_BREAK_POINT}", self.header)))
         return max(self.cell_width, min(longest_word, _NARROWEST), 1)
 
     @property
@@ -68,9 +68,9 @@ class Block(NamedTuple):
 
 
 def padded(lines: Sequence[Sequence[str]], columns: Sequence[Column]) -> list[list[str]]:
-    """Markup with its cells lined up, so that the source is readable too."""
+    """Line up the cells of markup, so that the source is readable too."""
     widths = [max(3, *map(cell_len, cells)) for cells in zip(*lines, strict=True)]
-    return [[_pad(*each) for each in zip(line, widths, columns, strict=True)] for line in lines]
+    return [[_pad(*cell) for cell in zip(line, widths, columns, strict=True)] for line in lines]
 
 
 def _pad(text: str, width: int, column: Column) -> str:
@@ -79,6 +79,7 @@ def _pad(text: str, width: int, column: Column) -> str:
 
 
 def span(widths: Sequence[int]) -> int:
+    """Return the total width of these columns, with the gaps between them."""
     return sum(widths) + GAP * (len(widths) - 1)
 
 
@@ -101,14 +102,14 @@ def wrap(
             subsequent_indent=indent, break_on_hyphens=False, break_long_words=not whole_words
         )
         if not whole_words and max(map(measure, words)) > width - len(indent):
-            wrapper.wordsep_simple_re = re.compile(rf"( +)|{_JOINT}")
+            wrapper.wordsep_simple_re = re.compile(rf"( +)|{_BREAK_POINT}")
         # textwrap counts characters, and some are wider than others.
-        pieces = re.split(f" |{_JOINT}", line) + words
-        most = max(width, *(len(each) * (measure(each) <= width) for each in pieces))
-        for room in range(most, len(indent), -1):
-            wrapper.width = room
+        pieces = re.split(f" |{_BREAK_POINT}", line) + words
+        most = max([width, *(len(piece) for piece in pieces if measure(piece) <= width)])
+        for characters in range(most, len(indent), -1):
+            wrapper.width = characters
             filled = wrapper.wrap(line)
-            if whole_words or all(measure(each) <= width for each in filled):
+            if whole_words or all(measure(part) <= width for part in filled):
                 break
         lines += filled
     return lines
@@ -122,7 +123,7 @@ def blocks(columns: Sequence[Column], width: int, *, keys: int) -> Iterator[Bloc
         keys -= 1
     block = list(columns[:keys])
     for column in columns[keys:]:
-        if len(block) > keys and span([each.narrowest for each in (*block, column)]) > width:
+        if len(block) > keys and span([col.narrowest for col in (*block, column)]) > width:
             yield _block(block, width)
             block = list(columns[:keys])
         block.append(column)
@@ -132,18 +133,19 @@ def blocks(columns: Sequence[Column], width: int, *, keys: int) -> Iterator[Bloc
 def grid_lines(
     columns: Sequence[Column], width: int, *, keys: int, paint: Painter, rule: str
 ) -> Iterator[str]:
-    """The table's lines, for a terminal."""
+    """Yield the table's lines for a terminal."""
 
     def line(block: Block, texts: Sequence[str], styles: Sequence[str]) -> str:
         cells = []
-        for column, room, text, style in zip(*block[:2], texts, styles, strict=True):
-            padding = " " * (room - cell_len(text))
+        for column, size, text, style in zip(*block[:2], texts, styles, strict=True):
+            padding = " " * (size - cell_len(text))
             shown = paint(text, style) if style and text else text
             cells.append(padding + shown if column.right else shown + padding)
         return (" " * GAP).join(cells).rstrip()
 
     for number, block in enumerate(blocks(columns, width, keys=keys)):
-        yield from [""] * (number > 0)
+        if number > 0:
+            yield ""
         yield from (line(block, texts, ["bold"] * len(texts)) for texts in block.header)
         yield paint(rule * span(block.widths), "dim")
         for row, lines in enumerate(block.rows):
@@ -154,7 +156,7 @@ def grid_lines(
 def _fitted_widths(columns: Sequence[Column], width: int) -> list[int]:
     """Wrap headers first and text cells last, each time taking from the widest column."""
     widths = [min(column.widest, max(width, column.narrowest)) for column in columns]
-    for floors in ([each.snug for each in columns], [each.narrowest for each in columns]):
+    for floors in ([col.snug for col in columns], [col.narrowest for col in columns]):
         for _ in range(span(widths) - width):
             loose = [place for place, floor in enumerate(floors) if widths[place] > floor]
             if not loose:
@@ -168,7 +170,7 @@ def _block(columns: Sequence[Column], width: int) -> Block:
 
     def wrapped(texts: Sequence[str]) -> list[list[str]]:
         parts = zip(texts, widths, columns, strict=True)
-        return [wrap(text, room, measure=column.measure) for text, room, column in parts]
+        return [wrap(text, size, measure=column.measure) for text, size, column in parts]
 
     headers = [lines[::-1] for lines in wrapped([column.header for column in columns])]
     rows = zip(*(column.cells for column in columns), strict=True)

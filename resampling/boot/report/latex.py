@@ -1,4 +1,4 @@
-"""A table as LaTeX that needs only booktabs, and fits the text width of an article."""
+"""This module writes a LaTeX table that needs only booktabs, and fits an article's page."""
 
 import math
 import re
@@ -51,7 +51,7 @@ _FALLBACK = (
 
 
 def latex_table(columns: Sequence[Column], notes: Sequence[str], keys: int) -> str:
-    """No float, so that it can be input into a `table` with the paper's own caption and label."""
+    """Return a table without a float, so that the paper can give it a caption and a label."""
     columns = [replace(column, measure=printed_width) for column in columns]
     is_narrow = span([column.snug for column in columns]) <= _SMALL_WIDTH
     size = r"\small" if is_narrow else r"\fontsize{8}{10}\selectfont"
@@ -67,7 +67,7 @@ def latex_table(columns: Sequence[Column], notes: Sequence[str], keys: int) -> s
 
 
 def printed_width(text: str) -> int:
-    """In digits. A character that pdfLaTeX lacks is printed as its code."""
+    """Return the width in digits. A character that pdfLaTeX lacks is printed as its code."""
     width = sum(_WIDTHS.get(character, 1.7) for character in text)
     # A minus sign is wider than a hyphen. The gap between columns has a third of a digit to spare.
     width += 0.9 * len(re.findall(r"-[\di]", text)) - 0.2
@@ -91,7 +91,8 @@ def _tabular(block: Block) -> list[str]:
     body += [*(next(lines) for _ in block.header), r"\midrule"]
     is_tall = any(row[1:] for row in block.rows)
     for number, row in enumerate(block.rows):
-        body += [r"\addlinespace"] * (is_tall and number > 0)
+        if is_tall and number > 0:
+            body.append(r"\addlinespace")
         body += [next(lines) for _ in row]
     return [*body, r"\bottomrule", r"\end{tabular}"]
 
@@ -105,10 +106,7 @@ def _numbers(text: str) -> str:
     """Set each number as mathematics, for its minus sign, and the words between as text."""
     parts = _NUMBER.split(text)
     parts[::2] = map(_text, parts[::2])
-    parts[1::2] = [
-        "$"
-        + re.sub(r"e\+?(-?)0*(\d+)", r"{\\times}10^{\1\2}", each).replace("inf", r"\infty")
-        + "$"
-        for each in parts[1::2]
-    ]
+    for place in range(1, len(parts), 2):
+        number = re.sub(r"e\+?(-?)0*(\d+)", r"{\\times}10^{\1\2}", parts[place])
+        parts[place] = "$" + number.replace("inf", r"\infty") + "$"
     return "".join(parts).replace("$<", "${<}")

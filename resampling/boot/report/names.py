@@ -1,4 +1,4 @@
-"""What results are called, in tables, figures and sentences."""
+"""This module names results, for tables, figures and sentences."""
 
 from collections.abc import Callable, Mapping
 from dataclasses import replace
@@ -16,7 +16,7 @@ class Dimension(NamedTuple):
     name: Callable[[Row], str]
 
     def label(self, row: Row) -> str:
-        """The name where no header stands over it: a bare number says nothing."""
+        """Name a row where no header stands over it, so that a number is not left bare."""
         name = self.name(row)
         return f"{self.header} {name}" if name[:1].isdigit() or name == "all" else name
 
@@ -32,7 +32,7 @@ def metric_name(row: Row) -> str:
 
 
 def method_name(row: Row) -> str:
-    """With its interval rule, where that is not the method's usual one."""
+    """Name the method, with its interval rule where that is not the method's usual one."""
     is_unusual = row.interval in ("basic", "bca", "expanded")
     return f"{row.method} ({row.interval})" if is_unusual else row.method
 
@@ -46,7 +46,7 @@ def has_one_metric(summary: Summary) -> bool:
 
 
 def common_baseline(summary: Summary) -> str | None:
-    """The score that every pair is compared against, if there is one."""
+    """Return the score that every pair is compared against, if there is one."""
     first, *others = {row.against for row in summary.rows}
     return None if others else first
 
@@ -67,16 +67,17 @@ METRIC = Dimension("metric", metric_name)
 
 
 def dimensions(summary: Summary) -> list[Dimension]:
-    """What tells the results apart."""
-    return [
-        *group_dimensions(summary),
-        *[score_dimension(summary)] * (not has_one_score(summary)),
-        *[METRIC] * (not has_one_metric(summary)),
-    ]
+    """List what tells the results apart: the groups, and the score and metric if they vary."""
+    found = group_dimensions(summary)
+    if not has_one_score(summary):
+        found.append(score_dimension(summary))
+    if not has_one_metric(summary):
+        found.append(METRIC)
+    return found
 
 
 def renamed(summary: Summary, new_names: Mapping[str, str]) -> Summary:
-    """The summary with its scores, metrics, groups and group columns under their printed names."""
+    """Give a summary's scores, metrics, groups and group columns their printed names."""
     if not new_names:
         return summary
 
@@ -101,7 +102,7 @@ def renamed(summary: Summary, new_names: Mapping[str, str]) -> Summary:
 
 
 def unused_names(summary: Summary, new_names: Mapping[str, str]) -> list[str]:
-    """A sentence for each name that --rename gives and the summary lacks."""
+    """Return a sentence for each name that --rename gives and the summary lacks."""
     known = {"score", "pair", "metric", *summary.roles.groups}
     for row in summary.rows if new_names else ():
         known.update(row.group, (row.score, row.against or row.score, row.metric))

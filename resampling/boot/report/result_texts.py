@@ -1,4 +1,4 @@
-"""A summary's numbers and verdicts as text, rounded so that nothing that matters is hidden."""
+"""This module rounds a summary's numbers to text, so that nothing that matters is hidden."""
 
 import math
 import statistics
@@ -30,25 +30,24 @@ class ResultTexts:
 
     def _numbers(self, field: str, digits: int, method: int = 0) -> list[str]:
         values = [getattr(row, field) for row in self._by_method[method]]
-        is_end = field in ("low", "high")
-        return self._rounded(values, digits, thresholds(self._summary) * is_end)
+        # A bound must not be rounded onto a value that its verdict turns on.
+        apart_from = thresholds(self._summary) if field in ("low", "high") else []
+        return self._rounded(values, digits, apart_from)
 
-    def intervals(self, digits: int, line_up: Literal["each", "all"] | None = None) -> ByMethod:
-        """`line_up` pads the ends to one width: in each method's column, or over all methods."""
-        ends = []
-        for end in ("low", "high"):
-            texts = [self.numbers(end, digits, place) for place in range(len(self.methods))]
-            sizes = [max(map(len, own)) if line_up else 0 for own in texts]
-            sizes = [max(sizes)] * len(sizes) if line_up == "all" else sizes
-            ends.append(
-                [[text.rjust(n) for text in own] for own, n in zip(texts, sizes, strict=True)]
-            )
+    def intervals(self, digits: int, align: Literal["method", "all"] | None = None) -> ByMethod:
+        """`align` pads the bounds to one width, within each method's column or over all."""
+        bounds = []
+        for field in ("low", "high"):
+            columns = [self.numbers(field, digits, place) for place in range(len(self.methods))]
+            if align:
+                sizes = [max(map(len, column)) for column in columns]
+                for place, column in enumerate(columns):
+                    size = max(sizes) if align == "all" else sizes[place]
+                    columns[place] = [text.rjust(size) for text in column]
+            bounds.append(columns)
         return [
-            [
-                f"[{low}, {high}]" if row.has_interval else NO_INTERVAL * bool(row.interval)
-                for row, low, high in zip(*parts, strict=True)
-            ]
-            for parts in zip(self._by_method, *ends, strict=True)
+            list(map(_interval_text, rows, lows, highs))
+            for rows, lows, highs in zip(self._by_method, *bounds, strict=True)
         ]
 
     def widths(self, digits: int) -> ByMethod:
@@ -77,12 +76,12 @@ class ResultTexts:
         return sentences
 
     def ranks(self) -> ByMethod:
-        """The deciding method's, if there are any, for where no header names them."""
-        return [[x and f"rank {x}" for x in own] for own in self.findings.get("rank", [])[:1]]
+        """Return the deciding method's ranks, if any, for a place that has no header."""
+        return [[x and f"rank {x}" for x in ranks] for ranks in self.findings.get("rank", [])[:1]]
 
     @cached_property
     def cutoffs(self) -> list[str]:
-        """For a pair, those of both scores."""
+        """The cut-offs that the metric chose, for both scores of a pair."""
         return [
             ", ".join(f"{x:.4g}" for x in (row.cutoff, row.against_cutoff) if not math.isnan(x))
             for row in self._by_method[0]
@@ -96,7 +95,7 @@ class ResultTexts:
         texts: dict[str, Callable[[Row], str]] = {
             _p_column(summary): partial(shown_p, summary),
             "p margin": lambda row: p_text(row.p_margin, summary.settings.alpha / 2),
-            "verdict": lambda row: row.verdict + MARK * (id(row) in changed),
+            "verdict": lambda row: row.verdict + MARK if id(row) in changed else row.verdict,
             "rank": _rank_text,
         }
         found = {
@@ -115,7 +114,7 @@ class ResultTexts:
 
 
 def thresholds(summary: Summary) -> list[float]:
-    """The values that verdicts turn on: the reference, and then the margin's two edges."""
+    """Return the values that verdicts turn on: the reference, and then the margin's two edges."""
     if (hypothesis := summary.settings.hypothesis) is None:
         return []
     centre, margin = hypothesis.reference, hypothesis.margin
@@ -131,16 +130,23 @@ def _p_column(summary: Summary) -> str:
     return "p_holm" if summary.is_simultaneous else "p"
 
 
+def _interval_text(row: Row, low: str, high: str) -> str:
+    if row.has_interval:
+        return f"[{low}, {high}]"
+    # A row without an interval rule stands in for one that the user has filtered out.
+    return NO_INTERVAL if row.interval else ""
+
+
 def _rank_text(row: Row) -> str:
     if not (row.rank and row.rank_low and row.rank_high):
         return ""
     # A DataFrame turns whole numbers into floats where one is missing.
-    span = "–".join(dict.fromkeys(f"{end:.0f}" for end in (row.rank_low, row.rank_high)))
+    span = "–".join(dict.fromkeys(f"{rank:.0f}" for rank in (row.rank_low, row.rank_high)))
     return f"{row.rank:.0f} ({span})"
 
 
 def _needed_digits(rows: Sequence[Row]) -> int | None:
-    """Decimals that show two digits of the widest interval's width."""
+    """Return the decimals that show two digits of the widest interval's width."""
     widths = [row.high - row.low for row in rows]
     # Below this share of the estimate, a width is the rounding error of a sum.
     widths = [width for width in widths if abs(rows[0].estimate) * 1e-12 < width < math.inf]
@@ -148,5 +154,5 @@ def _needed_digits(rows: Sequence[Row]) -> int | None:
 
 
 def _digits(usual: int, needed: int | None) -> int:
-    """More decimals for a narrow interval, and fewer for one that is hundreds wide."""
+    """Use more decimals for a narrow interval, and fewer for one that is hundreds wide."""
     return usual if needed is None else max(needed, min(usual, needed + 2), 0)

@@ -1,4 +1,4 @@
-"""A summary as a table for people: the fullest layout that fits the page."""
+"""This module lays a summary out as a table, in the fullest form that fits the page."""
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
@@ -54,7 +54,7 @@ class _Layout:
     digits: int = 4
     counts: bool = True
     widths: bool = True
-    own_estimates: bool = True
+    score_estimates: bool = True
     brackets: bool = True
     # With a margin there are two: against the reference, and against the margin.
     p_values: int = 2
@@ -64,20 +64,21 @@ class _Layout:
 def summary_table(
     summary: Summary, page: Page, pivot: str | None = None, headers: Mapping[str, str] = {}
 ) -> Table:
-    """`headers` gives the columns that name the rows other headers."""
+    """Choose the fullest layout that fits. `headers` renames the columns that name the rows."""
     builder = _Builder(summary, page, headers)
     if pivot:
         return builder.pivoted(pivot)
     methods = len(builder.texts.methods)
-    side_by_side = list(_ever_leaner(_Layout(), page))
-    stacked = list(_ever_leaner(_Layout(stacked=True), page)) if methods > 1 else []
-    if page.is_paper and methods > 2:
-        side_by_side = []
-    stacked = [layout for layout in stacked if layout.brackets]
-    wrapped = [*side_by_side[-2:] * (methods <= 2), *stacked[-1:]]
+    side_by_side, stacked = [], []
+    if methods <= 2 or not page.is_paper:
+        side_by_side = list(_layouts(_Layout(), page))
+    if methods > 1:
+        stacked = [layout for layout in _layouts(_Layout(stacked=True), page) if layout.brackets]
+    # If none of those fits, the leanest are tried again with the names wrapped.
+    wrapped = side_by_side[-2:] + stacked[-1:] if methods <= 2 else stacked[-1:]
     merged = replace(wrapped[-1], merged_names=True)
     # Better no p-value than a verdict in a second block, far from its interval.
-    wrapped += [merged, *(replace(each, p_values=0) for each in (*wrapped, merged))]
+    wrapped += [merged, *(replace(layout, p_values=0) for layout in (*wrapped, merged))]
     for measure, layouts in (("snug", [*side_by_side, *stacked]), ("narrowest", wrapped)):
         for layout in layouts:
             table = builder.table(layout)
@@ -86,11 +87,11 @@ def summary_table(
     return builder.table(merged)
 
 
-def _ever_leaner(layout: _Layout, page: Page) -> Iterator[_Layout]:
-    """Give up what matters least first. All of it is still in the CSV."""
+def _layouts(layout: _Layout, page: Page) -> Iterator[_Layout]:
+    """Yield ever narrower layouts, dropping what matters least first. The CSV has it all."""
     if page.is_paper:
         yield (layout := replace(layout, counts=False, digits=3, widths=False))
-        yield (layout := replace(layout, own_estimates=False))
+        yield (layout := replace(layout, score_estimates=False))
         yield replace(layout, p_values=1)
         return
     yield layout
@@ -98,7 +99,7 @@ def _ever_leaner(layout: _Layout, page: Page) -> Iterator[_Layout]:
     yield (layout := replace(layout, digits=3))
     yield (layout := replace(layout, widths=False))
     yield replace(layout, brackets=False)
-    yield (layout := replace(layout, own_estimates=False))
+    yield (layout := replace(layout, score_estimates=False))
     yield replace(layout, brackets=False)
     yield (layout := replace(layout, p_values=1))
     yield replace(layout, brackets=False)
@@ -128,40 +129,38 @@ class _Builder:
 
     def table(self, layout: _Layout) -> Table:
         names = self._names(layout.merged_names)
-        *own_estimates, estimate = self._estimates(layout.digits)
+        estimates = self._estimates(layout.digits)
         has_widths = layout.widths and len(self.texts.methods) > 1
-        columns = [
-            *names,
-            *(self._counts() if layout.counts else ()),
-            *own_estimates * layout.own_estimates,
-            estimate,
-            *self._intervals(layout.digits, layout.stacked, layout.brackets, has_widths),
-            *self._findings(layout.stacked),
-        ]
-        if layout.own_estimates and any(self.texts.cutoffs):
+        columns = self._counts() if layout.counts else []
+        columns += estimates if layout.score_estimates else estimates[-1:]
+        columns += self._intervals(layout.digits, layout.stacked, layout.brackets, has_widths)
+        columns += self._findings(layout.stacked)
+        if layout.score_estimates and any(self.texts.cutoffs):
             columns.append(self._column("cutoff", self.texts.cutoffs))
         spare = self._p_headers[layout.p_values :]
-        columns[len(names) :] = [each for each in columns[len(names) :] if each.header not in spare]
-        is_said = has_widths or self._page.is_paper
-        return Table(columns, len(names), [] if is_said else self.texts.width_sentences)
+        columns = [column for column in columns if column.header not in spare]
+        footnotes = [] if has_widths or self._page.is_paper else self.texts.width_sentences
+        return Table(names + columns, len(names), footnotes)
 
     def pivoted(self, pivot: str) -> Table:
-        """A column for each value of one dimension, with the deciding method's results."""
+        """Make a column for each value of one dimension, with the deciding method's results."""
         others = list(self._dimensions)
-        across = others.pop(pivot_place([each.header for each in others], pivot))
+        across = others.pop(pivot_place([dim.header for dim in others], pivot))
         texts = self.texts
         parts = [texts.numbers("estimate", 3), texts.intervals(3)[0]]
         parts += texts.findings.get("verdict", [])[:1] + texts.ranks()
         found: dict[str, dict[tuple[str, ...], list[str]]] = {}
-        for row, *own in zip(self._deciding, *parts, strict=True):
-            line = tuple(each.name(row) for each in others)
-            found.setdefault(across.label(row), {})[line] = list(filter(None, own))
-        lines = list(dict.fromkeys(tuple(each.name(r) for each in others) for r in self._deciding))
-        names = self._name_columns([each.header for each in others], lines)
+        for row, *cell in zip(self._deciding, *parts, strict=True):
+            line = tuple(dim.name(row) for dim in others)
+            found.setdefault(across.label(row), {})[line] = list(filter(None, cell))
+        lines = list(
+            dict.fromkeys(tuple(dim.name(row) for dim in others) for row in self._deciding)
+        )
+        names = self._name_columns([dim.header for dim in others], lines)
         for gap in " \n":
             columns = names + [
-                self._column(header, [gap.join(own.get(line, ())) for line in lines])
-                for header, own in found.items()
+                self._column(header, [gap.join(cells.get(line, ())) for line in lines])
+                for header, cells in found.items()
             ]
             if span([column.snug for column in columns]) <= self._page.width:
                 break
@@ -172,8 +171,8 @@ class _Builder:
         return Column(self._page.showable(header), cells, right=right, measure=self._page.measure)
 
     def _build_names(self, merged: bool) -> list[Column]:
-        lines = [tuple(each.name(row) for each in self._dimensions) for row in self._deciding]
-        headers = [each.header for each in self._dimensions]
+        lines = [tuple(dim.name(row) for dim in self._dimensions) for row in self._deciding]
+        headers = [dim.header for dim in self._dimensions]
         if merged and headers:
             headers, lines = [", ".join(headers)], [(", ".join(line),) for line in lines]
         return self._name_columns(headers, lines)
@@ -198,7 +197,8 @@ class _Builder:
     def _build_estimates(self, digits: int) -> list[Column]:
         summary, first = self._summary, self._deciding[0]
         metric = metric_name(first) if has_one_metric(summary) else ""
-        metric *= self._page.is_paper and len(metric) <= 2 * _LONGEST_HEADER
+        if not self._page.is_paper or len(metric) > 2 * _LONGEST_HEADER:
+            metric = ""
         headers = {"estimate": metric or "estimate"}
         if summary.has_pairs:
             pair = score_name(first)
@@ -222,17 +222,18 @@ class _Builder:
         self, digits: int, stacked: bool, brackets: bool, has_widths: bool
     ) -> list[Column]:
         methods, is_paper = self.texts.methods, self._page.is_paper
-        intervals = self.texts.intervals(digits, None if is_paper else "all" if stacked else "each")
+        if is_paper:
+            intervals = self.texts.intervals(digits)
+        else:
+            intervals = self.texts.intervals(digits, "all" if stacked else "method")
         if not brackets:
             intervals = [[cell.strip("[]") for cell in cells] for cells in intervals]
         widths = self.texts.widths(digits) if has_widths else []
         level = f"{level_name(self._summary.settings.level)} {'CI' if is_paper else 'interval'}"
         if stacked:
-            return [
-                self._column("method", ["\n".join(methods)] * len(self._deciding), right=False),
-                self._column(level, _stack(intervals)),
-                *[self._column("width", _stack(widths))] * has_widths,
-            ]
+            names = self._column("method", ["\n".join(methods)] * len(self._deciding), right=False)
+            columns = [names, self._column(level, _stack(intervals))]
+            return [*columns, self._column("width", _stack(widths))] if has_widths else columns
         columns = []
         for place, method in enumerate(methods):
             column = self._column(method, intervals[place])

@@ -1,3 +1,4 @@
+import html
 import json
 import math
 import re
@@ -145,3 +146,27 @@ def test_a_table_for_a_paper_names_both_scores_however_long():
     text = text_of(made_summary([()], [], [("dnn", "cardiology_residents")]), "markdown")
     headers = [cell.strip() for cell in text.split("|")[1:4]]
     assert headers == ["dnn", "cardiology_residents", "AUC difference"]
+
+
+NAMES_THAT_LOOK_LIKE_MARKUP = [
+    *("<img src=x>", "[a](b)", "![a](b)", "**a**", "`a`", "&amp;", "a --flip", "St. A --b"),
+    *("https://example.org", "www.example.org", "me@example.org", "@key"),
+]
+
+
+@pytest.mark.parametrize("format", ["methods", "markdown"])
+@pytest.mark.parametrize("name", NAMES_THAT_LOOK_LIKE_MARKUP)
+def test_a_name_is_plain_text_in_a_paper(name, format):
+    text = summary_text(made_summary(scores=[(name, "old")]), format, DisplaySettings())
+    assert f"{html.escape(name)} − old" in MarkdownIt("commonmark").render(text)
+    # GitHub and pandoc would also make links and citations of these.
+    assert not re.search(r"(?<!\\)(://|@)|www\.", text)
+
+
+@pytest.mark.parametrize("format", ["latex", "markdown"])
+def test_a_papers_table_keeps_facts_and_drops_advice(format):
+    notes = ["It is borderline. Add --resamples 9.", "Try --average runs."]
+    summary = made_summary(notes=lambda place, method: notes if place == 0 else [])
+    text = summary_text(summary, format, DisplaySettings())
+    assert text.count("Note:") == text.count("It is borderline. This applies to") == 1
+    assert not re.search("resamples 9|average", text)
