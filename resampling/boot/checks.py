@@ -24,7 +24,6 @@ def check_options(settings: Settings) -> None:
     _check_statistic(settings, metrics)
     if isinstance(settings, CiSettings):
         methods_of(settings, metrics)
-        check_direction(settings, metrics)
     if isinstance(settings, CoverageSettings):
         for analysis in (settings.deciding_analysis(()), *settings.analyses(())):
             methods_of(analysis, metrics)

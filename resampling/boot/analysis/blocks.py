@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
+from scipy import special
 
 from boot.analysis.influence import design_effect
 from boot.arrays import Codes, Floats, sum_by
@@ -16,8 +17,8 @@ from boot.design.study import Group
 FEWEST_UNITS = 5
 # A block is this many integrated autocorrelation times long.
 _TIMES_PER_BLOCK = 10
-# Autocorrelation counts from this many standard errors on.
-_CLEARLY = 2.0
+# Autocorrelation counts where chance would show as much less often than this.
+_P_VALUE = 0.05
 # Fewer points in time than this can hide a dependence that matters.
 _FEW_TIMES = 30
 
@@ -43,18 +44,18 @@ def choose_blocks(group: Group, influences: Sequence[Floats]) -> Blocks:
         return Blocks(is_series_short=True)
     length = max(block_length(sum_by(time_of_item, influence)) for influence in influences)
     if length > 1:
-        count = int(times / length)
-        is_short, count = count < FEWEST_UNITS, max(count, FEWEST_UNITS)
-    else:
-        is_short, count = times < _FEW_TIMES, times
-        # A few dates, such as the days on which a table was filled, may be mere labels.
-        are_labels = is_short and all(
-            design_effect(influence, time_of_item)[1] > 0.05 for influence in influences
-        )
-        if are_labels or times == group.items:
-            return Blocks(is_series_short=is_short)
-    blocks = (time_of_item * np.int64(count) // times).astype(np.int32)
-    return Blocks(blocks, min(times / count, _TIMES_PER_BLOCK), is_short)
+        # A dependence that shows often comes with a slower one that does not, such as a cycle.
+        # Beyond a few dozen blocks, more of them gain little (Schmeiser 1982).
+        count = max(int(min(times / length, times**0.5 / 2)), FEWEST_UNITS)
+        blocks = (time_of_item * np.int64(count) // times).astype(np.int32)
+        return Blocks(blocks, min(times / count, _TIMES_PER_BLOCK), times < FEWEST_UNITS * length)
+    # Without serial dependence, only the items of one time stay together.
+    effect, p_value = max(design_effect(influence, time_of_item) for influence in influences)
+    is_short = times < _FEW_TIMES
+    # A few dates, such as the days on which a table was filled, may be mere labels.
+    if times == group.items or (is_short and p_value > _P_VALUE):
+        return Blocks(is_series_short=is_short)
+    return Blocks(time_of_item, max(group.items / times / max(effect, 1), 1), is_short)
 
 
 def block_length(series: Floats) -> float:
@@ -74,7 +75,9 @@ def block_length(series: Floats) -> float:
     while window <= length / 4:
         weights = 1 - np.arange(1, window) / window
         estimate = 1 + 2 * float((weights * correlation[: window - 1]).sum())
-        if estimate > 1 + _CLEARLY * 2 * np.sqrt((weights * weights).sum() / length):
+        # Among independent values, the estimate is close to a χ² over its degrees of freedom.
+        df = length / (2 * float((weights * weights).sum()))
+        if special.chdtrc(df, df * estimate) < _P_VALUE:
             # Rounding keeps the transform's last bits, which vary by processor, out of the result.
             estimates[window] = round(estimate, 3)
         window *= 2

@@ -93,6 +93,9 @@ def result_row(
         unpaired=estimate.unpaired,
         shares_items=any(task.shares_items for task in tasks),
     )
+    if group.task is not None and all(task.sizes.rows == task.sizes.runs for task in tasks):
+        # One value for each run and task has no items, however its rows were numbered.
+        row.items = 1
     if len(scores) == 2:
         row.against = scores[1]
         row.score_estimate, row.against_estimate = estimate.side_values
@@ -125,6 +128,8 @@ def _add_interval(row: Row, rule: Rule, estimand: Estimand, options: Options, al
             row.interval = "exact"
         if estimand.metric.name == "mean" and row.record.side_limits != UNLIMITED:
             row.range = ",".join(f"{limit:g}" for limit in row.record.side_limits)
+            if "unseen items" in interval.adjustments and not options.settings.range:
+                row.notes += _note_on_range(row)
     if (hypothesis := options.settings.hypothesis) is None:
         return
     hypothesis = hypothesis._replace(better=options.direction(estimand.metric))
@@ -137,6 +142,17 @@ def _add_interval(row: Row, rule: Rule, estimand: Estimand, options: Options, al
     if could_change(low, high, interval.mc_errors, hypothesis):
         more = 10 * options.settings.resamples
         row.notes.append(f"This result is borderline. Run it again with --resamples {more}.")
+
+
+def _note_on_range(row: Row) -> list[str]:
+    """Explain a bound that rests on the range that was assumed, more than on the scores."""
+    assert row.record is not None
+    if row.record.is_proportion or not row.record.has_two_limits:
+        return []
+    return [
+        "The interval is wider on one side, to allow for rare extreme scores that so few items "
+        "may lack. If scores can't be extreme, give their limits with --range."
+    ]
 
 
 def _notes(

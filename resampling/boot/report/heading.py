@@ -10,7 +10,8 @@ from boot.report.names import common_baseline, has_one_score, metric_name, score
 from boot.results.summary import Row, Summary
 
 # A column that is named after one of these lends the heading its noun.
-_RUN_NOUNS = ("seed", "fold", "reader", "observer", "rater", "split", "trial", "experiment")
+_PEOPLE = ("reader", "observer", "rater")
+_RUN_NOUNS = (*_PEOPLE, "seed", "fold", "split", "trial", "experiment")
 _ITEM_NOUNS = (
     *("question", "case", "patient", "subject", "user", "exam", "image", "query", "document"),
     *("sentence", "utterance", "sample", "example", "prompt", "problem", "task", "proposal"),
@@ -119,10 +120,17 @@ def columns_line(summary: Summary) -> str:
 def heading(summary: Summary) -> list[str]:
     """Return the lines under the title: the size of the data, the design and the method."""
     data = f"Data: {sizes(summary)}."
-    if kept := [f"{name} is {' or '.join(v)}" for name, v in summary.settings.where.items()]:
-        data += f" Only rows where {listed(kept)}."
-    design, method = " ".join(design_sentences(summary)), " ".join(_method_sentences(summary))
-    return [data, f"Design: {design}", f"Method: {method}"]
+    if conditions := [_condition(*pair) for pair in summary.settings.where.items()]:
+        data += f" Only rows where {listed(conditions)}."
+    lines = [data]
+    if design := " ".join(design_sentences(summary)):
+        lines.append(f"Design: {design}")
+    return [*lines, f"Method: {' '.join(_method_sentences(summary))}"]
+
+
+def _condition(column: str, values: Sequence[str]) -> str:
+    verb = "is not" if column.endswith("!") else "is"
+    return f"{column.removesuffix('!')} {verb} {' or '.join(values)}"
 
 
 def sizes(summary: Summary) -> str:
@@ -172,11 +180,15 @@ def design_sentences(summary: Summary) -> Iterator[str]:
         yield f"Each value of {settings.macro} counts equally in the mean, and they are fixed."
     if could_be_averaged(summary) and not is_averaged(summary):
         yield f"The rows of all {plurals['runs']} are pooled."
-    for limits in dict.fromkeys(row.range for row in rows if row.range):
-        low, high = limits.split(",")
-        if "inf" in limits:
-            bound = f"{low} or more" if high == "inf" else f"{high} or less"
-            yield f"Scores are taken to be {bound}."
+    ranges = {row.range for row in rows if row.range}
+    if len(ranges) > 1:
+        yield "The limits that each score is taken to have are in the CSV's column `range`."
+    elif ranges:
+        low, high = ranges.pop().split(",")
+        if high == "inf":
+            yield f"Scores are taken to be {low} or more."
+        elif low == "-inf":
+            yield f"Scores are taken to be {high} or less."
         else:
             yield f"Scores are taken to lie between {low} and {high}."
 
@@ -220,7 +232,7 @@ def _clusters(summary: Summary, counts: Sequence[int]) -> str:
             f"{items} with the same {listed(roles.cluster_by)} are drawn together, in {clusters}."
         )
     blocks = _span(counts, "block", "blocks")
-    return f"{items} that are close in time are alike, so they are drawn together, in {blocks}."
+    return f"{items} that are close in time are drawn together, in {blocks}."
 
 
 def _training_data(summary: Summary, rows: Sequence[Row]) -> Iterator[str]:
@@ -230,7 +242,7 @@ def _training_data(summary: Summary, rows: Sequence[Row]) -> Iterator[str]:
     if settings.cross_validation:
         kind = f"{settings.folds}-fold cross-validation" if settings.folds else "cross-validation"
         yield f"It also allows for the training data that they share in {kind}."
-    elif not settings.no_cross_validation and any(
+    elif not (settings.no_cross_validation or nouns_of(summary).run in _PEOPLE) and any(
         row.rows > row.runs > 1
         and (not summary.shares_items or row.items * row.runs > 1.5 * row.rows)
         and not (settings.unpaired or settings.macro)
@@ -247,7 +259,7 @@ def _method_sentences(summary: Summary) -> Iterator[str]:
     deciding, *checks = settings.method
     how = deciding
     if all(rows[0].interval == "exact" for rows in summary.comparisons):
-        how = "the exact binomial interval"
+        how += ", which here is the exact binomial interval"
     if checks:
         how += f", with {listed(checks)} as a check"
     if draws_at_random(summary):
