@@ -13,10 +13,14 @@ from pathlib import Path
 from typing import Any, TypeVar, cast
 
 import numpy as np
-from numba import config, njit
+from numba import config, njit, types
+from numba.core.codegen import JITCodeLibrary
+from numba.core.compiler import Flags, compile_extra
+from numba.core.registry import cpu_target
+from numba.core.typing.templates import AbstractTemplate, infer_global
 from numba.core.caching import FunctionCache, IndexDataCacheFile
 from numba.core.serialize import dumps
-from numba.extending import overload, register_jitable
+from numba.extending import lower_builtin
 from numpy.typing import NDArray
 
 from boot.kernels.listeners import announce_compiling
@@ -42,14 +46,47 @@ def kernel(function: Function) -> Function:
 
 
 def inlined(function: Function) -> Function:
-    """Mark a function that only kernels call. Inlining keeps its vectors in registers."""
-    return cast(Function, register_jitable(forceinline=True, **_OPTIONS)(function))
+    """Mark a function that only kernels call. Inlining keeps its vectors in registers.
+
+    numba's own `register_jitable` would optimise it and make machine code of it, and then do so
+    again within each function that it is inlined into.
+    """
+
+    @functools.cache
+    def translate(*argument_types: Any) -> Any:
+        typing, target = cpu_target.typing_context, cpu_target.target_context
+        flags = cpu_target.options.parse_as_flags(Flags(), _OPTIONS | {"forceinline": True})
+        flags.no_compile = flags.no_cpython_wrapper = True
+        library = _LinkedOnly(target.codegen(), function.__name__)
+        return compile_extra(typing, target, function, argument_types, None, flags, {}, library)
+
+    class Typing(AbstractTemplate):  # type: ignore[misc]
+        key = function
+
+        def generic(self, argument_types: Any, _keywords: Any) -> Any:
+            return translate(*map(types.unliteral, argument_types)).signature
+
+    def call(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        translated = translate(*signature.args)
+        context.add_linking_libs([translated.library])
+        return context.call_internal(builder, translated.fndesc, signature, values)
+
+    infer_global(function, types.Function(Typing))
+    lower_builtin(function, types.VarArg(types.Any))(call)
+    return function
 
 
-def by_type(choose: Function) -> Function:
-    """As `inlined`, for a function that gets its arguments' types and returns the code for them."""
-    overload(choose, jit_options={"forceinline": True, **_OPTIONS}, strict=False)(choose)
-    return choose
+class _LinkedOnly(JITCodeLibrary):  # type: ignore[misc]
+    """Code that never runs on its own, so that only the kernel that it goes into is optimised."""
+
+    def _optimize_functions(self, module: Any) -> None:
+        module.data_layout = self._codegen._data_layout
+
+    def _optimize_final_module(self) -> None:
+        pass
+
+    def _finalize_final_module(self) -> None:
+        self._finalized = True
 
 
 def read_only(array: NDArray[Any]) -> NDArray[Any]:

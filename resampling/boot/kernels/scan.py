@@ -7,11 +7,10 @@ from collections.abc import Callable
 from typing import Any, NamedTuple
 
 import numpy as np
-from numba import types
 from numpy.typing import NDArray
 
 from boot.arrays import Codes, Counts, Floats
-from boot.kernels.compiling import by_type, inlined, kernel
+from boot.kernels.compiling import inlined, kernel
 from boot.kernels.vectors import Vector, bits_of, broadcast, convert, load, prefetch, store, where
 
 # The bits of `ScanRows.kind`.
@@ -58,11 +57,12 @@ GoesOn = Callable[[Vector, Vector, Vector], Vector]
 Position = tuple[int, Vector, Vector]
 
 
-@by_type
-def weighted(count: Vector, weight: Any, row: Any) -> Any:
-    if weight == types.none:
-        return lambda count, weight, row: convert(count, np.uint32)
-    return lambda count, weight, row: convert(count, np.float64) * weight[row]
+@inlined
+def weighted(count: Vector, weight: Floats | None, row: Any) -> Vector:
+    """Multiply a row's counts by its weight. Without weights they stay whole numbers."""
+    if weight is None:
+        return convert(count, np.uint32)
+    return convert(count, np.float64) * weight[row]
 
 
 @inlined
