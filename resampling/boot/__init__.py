@@ -9,7 +9,7 @@ if TYPE_CHECKING:
     from boot.analysis.inspection import inspect
     from boot.api import ci, diff, plot, rank, table
     from boot.bagging.api import bagging_demo
-    from boot.metrics.adapters.counts import of_sums
+    from boot.metrics.adapters.function import of_sums
     from boot.power_analysis.api import power
     from boot.simulation.api import coverage, example
 
@@ -36,7 +36,7 @@ _HOMES = {
     "rank": "boot.api",
     "table": "boot.api",
     "inspect": "boot.analysis.inspection",
-    "of_sums": "boot.metrics.adapters.counts",
+    "of_sums": "boot.metrics.adapters.function",
     "example": "boot.simulation.api",
     "coverage": "boot.simulation.api",
     "power": "boot.power_analysis.api",

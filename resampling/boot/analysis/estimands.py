@@ -9,7 +9,7 @@ from boot.design.study import Group
 from boot.methods import base as designs
 from boot.methods.base import Method
 from boot.metrics.base import Metric
-from boot.resample.enumeration import count_multisets
+from boot.resample.draws import count_multisets
 from boot_config.analysis import every_pair
 from boot_config.defaults import MAX_HELD_VALUES
 from boot_config.errors import InputError

@@ -1,1 +1,4 @@
-"""Compiled loops. Each works on a block of resamples at once, one resample per vector lane."""
+"""This package holds the compiled loops.
+
+A kernel works on a block of 64 resamples at once. Each resample has one lane of a vector.
+"""

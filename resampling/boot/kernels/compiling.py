@@ -1,4 +1,4 @@
-"""Compile kernels on first use, and keep them in a cache that can never break a run.
+"""This module compiles kernels on first use, and keeps them in a cache that can't break a run.
 
 numba's own ``cache=True`` raises when no folder is writable or a cache file is damaged, and does
 not notice a change in a function that a kernel calls from another file.
@@ -14,13 +14,13 @@ from typing import Any, TypeVar, cast
 
 import numpy as np
 from numba import config, njit, types
+from numba.core.caching import FunctionCache, IndexDataCacheFile
 from numba.core.codegen import JITCodeLibrary
 from numba.core.compiler import Flags, compile_extra
 from numba.core.registry import cpu_target
-from numba.core.typing.templates import AbstractTemplate, infer_global
-from numba.core.caching import FunctionCache, IndexDataCacheFile
 from numba.core.serialize import dumps
-from numba.extending import lower_builtin
+from numba.core.typing.templates import AbstractTemplate, infer_global
+from numba.extending import lower_builtin, overload
 from numpy.typing import NDArray
 
 from boot.kernels.listeners import announce_compiling
@@ -76,8 +76,14 @@ def inlined(function: Function) -> Function:
     return function
 
 
+def by_type(choose: Function) -> Function:
+    """Mark an inlined function that gets its arguments' types, and returns the code for them."""
+    overload(choose, jit_options={"forceinline": True, **_OPTIONS}, strict=False)(choose)
+    return choose
+
+
 class _LinkedOnly(JITCodeLibrary):  # type: ignore[misc]
-    """Code that never runs on its own, so that only the kernel that it goes into is optimised."""
+    """This code never runs on its own, so only the kernel that it goes into is optimised."""
 
     def _optimize_functions(self, module: Any) -> None:
         module.data_layout = self._codegen._data_layout
@@ -90,7 +96,7 @@ class _LinkedOnly(JITCodeLibrary):  # type: ignore[misc]
 
 
 def read_only(array: NDArray[Any]) -> NDArray[Any]:
-    """Contiguous and unwritable, since a kernel is compiled anew for each kind of array."""
+    """Return a contiguous, read-only view. A kernel is compiled anew for each kind of array."""
     view = np.ascontiguousarray(array).view()
     view.setflags(write=False)
     return view
@@ -102,24 +108,24 @@ def _source_digest() -> bytes:
     return hashlib.sha256(b"".join(source.read_bytes() for source in sources)).digest()
 
 
-# Taken at import, so that it describes the code that runs even if the files change later.
+# It is taken at import, so that it describes the code that runs even if the files change later.
 _DIGEST = _source_digest()
 
 
-class _SealedFiles(IndexDataCacheFile):  # type: ignore[misc]
-    """Seals each entry, so that damaged machine code, or another signature's, is never run."""
+class _CheckedFiles(IndexDataCacheFile):  # type: ignore[misc]
+    """Each entry has a checksum, so damaged machine code, or another signature's, is never run."""
 
     @staticmethod
-    def _seal(key: object, payload: bytes) -> bytes:
+    def _checksum(key: object, payload: bytes) -> bytes:
         return hashlib.sha256(repr(key).encode() + _DIGEST + payload).digest()
 
     def save(self, key: object, data: object) -> None:
         payload = dumps(data)
-        super().save(key, (self._seal(key, payload), payload))
+        super().save(key, (self._checksum(key, payload), payload))
 
     def load(self, key: object) -> object:
-        seal, payload = super().load(key) or (None, b"")
-        return pickle.loads(payload) if seal == self._seal(key, payload) else None
+        checksum, payload = super().load(key) or (None, b"")
+        return pickle.loads(payload) if checksum == self._checksum(key, payload) else None
 
     def _load_index(self) -> Any:
         return _unless_damaged(super()._load_index) or {}
@@ -136,7 +142,7 @@ def _unless_damaged(unpickle: Callable[[], Any]) -> Any:
 
 
 class _Cache:
-    """numba's cache, where a missing folder or a damaged file only means compiling again."""
+    """This is numba's cache, but a missing folder or a damaged file only means compiling again."""
 
     cache_path = None
 
@@ -149,7 +155,7 @@ class _Cache:
             disk = FunctionCache(self._function)
         except RuntimeError:  # No folder is writable.
             return None
-        disk._cache_file = _SealedFiles(disk.cache_path, disk._impl.filename_base, _DIGEST)
+        disk._cache_file = _CheckedFiles(disk.cache_path, disk._impl.filename_base, _DIGEST)
         return disk
 
     def load_overload(self, signature: object, context: object) -> object:

@@ -1,4 +1,4 @@
-"""Let a caller learn that kernels are being compiled. Importing this does not load numba."""
+"""This module tells a caller when kernels are being compiled. It does not import numba."""
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager

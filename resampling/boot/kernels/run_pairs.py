@@ -1,4 +1,4 @@
-"""The pooled AUC of a draw of runs, without a scan.
+"""These kernels give the pooled AUC of a draw of runs, without a scan.
 
 With W[r, s] the weight of wrongly ordered pairs between run r's positives and run s's negatives,
 run counts a give 1 − aᵀWa / (aᵀp · aᵀn).
@@ -27,7 +27,7 @@ class RunPairs(NamedTuple):
 
 
 def count_run_pairs(rows: ScanRows, runs: int) -> RunPairs:
-    """`rows` are pooled, with each row's run as its first unit."""
+    """Count the pairs between runs. `rows` are pooled, with each row's run as its first unit."""
     pairs = RunPairs(np.zeros((runs, runs)), np.zeros(runs), np.zeros(runs))
     _count(rows.kind, rows.first, np.empty(0) if rows.weight is None else rows.weight, pairs)
     return pairs
@@ -50,14 +50,14 @@ def _count(kind: NDArray[np.uint8], run: Codes, weights: Floats, pairs: RunPairs
             for row in range(start, stop):
                 if (kind[row] & POSITIVE) != (turn == 1):
                     continue
-                own = run[row]
+                this_run = run[row]
                 weight = weights[row] if len(weights) else 1.0
                 if turn == 1:
-                    positives[own] += weight
+                    positives[this_run] += weight
                     for other in range(len(negatives)):
-                        wrong[own, other] += weight * negatives[other]
+                        wrong[this_run, other] += weight * negatives[other]
                 else:
-                    negatives[own] += weight * 0.5
+                    negatives[this_run] += weight * 0.5
         start = stop
 
 

@@ -1,34 +1,35 @@
-"""Walk rows in the order of their scores, weighted by a block of resamples.
+"""These functions weigh rows by a block of resamples, and walk them in the order of their scores.
 
-All metrics weigh rows so. One of the ROC curve supplies only what to do at each of its steps.
+A metric of the ROC curve supplies only what to do at each step of the curve.
 """
 
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
 import numpy as np
+from numba import types
 from numpy.typing import NDArray
 
 from boot.arrays import Codes, Counts, Floats
-from boot.kernels.compiling import inlined, kernel
+from boot.kernels.compiling import by_type, inlined, kernel
 from boot.kernels.vectors import Vector, bits_of, broadcast, convert, load, prefetch, store, where
 
-# The bits of `ScanRows.kind`.
+# These are the bits of `ScanRows.kind`.
 POSITIVE = 1
 TIED_WITH_NEXT = 2
 
-# How many rows ahead the counts are fetched.
+# The counts are fetched this many rows ahead.
 _LOOK_AHEAD = 64
 
 # Without weights, counts are summed as 32-bit integers, which is quicker. This many always fit.
 MOST_UNWEIGHTED_ROWS = 2**32 // 256
 
-# How many rows `skip_ahead` takes between its checks.
+# `skip_ahead` takes this many rows between its checks.
 _STRETCH = 64
 
 
 class ScanRows(NamedTuple):
-    """Rows in scanning order. A row's weight is the product of its three factors.
+    """These are rows in the order of a scan. A row's weight is the product of its three factors.
 
     No `weight`, or an empty `second`, stands for the factor 1.
     """
@@ -43,7 +44,7 @@ class ScanRows(NamedTuple):
 
 
 class BlockCounts(NamedTuple):
-    """One block's counts, `[unit, lane]`."""
+    """These are one block's counts, each as `[unit, lane]`."""
 
     first: Counts
     second: Counts
@@ -53,16 +54,16 @@ class BlockCounts(NamedTuple):
 Step = Callable[[Vector, Vector, Vector, Vector, Vector, Vector], Vector]
 # goes_on(true positives, false positives, limit): the lanes that have further to go.
 GoesOn = Callable[[Vector, Vector, Vector], Vector]
-# The next row, and the weights of the positive and of the negative rows before it.
+# It holds the next row, and the weights of the positive and of the negative rows before it.
 Position = tuple[int, Vector, Vector]
 
 
-@inlined
-def weighted(count: Vector, weight: Floats | None, row: Any) -> Vector:
+@by_type
+def weighted(count: Vector, weight: Any, row: Any) -> Any:
     """Multiply a row's counts by its weight. Without weights they stay whole numbers."""
-    if weight is None:
-        return convert(count, np.uint32)
-    return convert(count, np.float64) * weight[row]
+    if weight == types.none:
+        return lambda count, weight, row: convert(count, np.uint32)
+    return lambda count, weight, row: convert(count, np.float64) * weight[row]
 
 
 @inlined
@@ -111,9 +112,9 @@ def walk_curve(
     start: Position,
     stop: int,
 ) -> tuple[Vector, Position]:
-    """Fold `step` into `result` at each score that a positive row has, from the highest down.
+    """Update `result` with `step` at each score that a positive row has, from the highest down.
 
-    Also returns where it ended: at `stop` or past a tie there, or where no lane `goes_on`.
+    Also return where it ended: at `stop` or past a tie there, or where no lane `goes_on`.
     """
     row, tp, fp = start
     while row < stop:
@@ -160,7 +161,7 @@ def _pass_by(
 def skip_ahead(
     goes_on: GoesOn, limit: Any, rows: ScanRows, block: BlockCounts, start: Position, stop: int
 ) -> Position:
-    """Walk on by whole stretches, without a step, for as long as every lane stays short."""
+    """Skip whole stretches of rows, for as long as every lane `goes_on` past their end."""
     while start[0] + _STRETCH < stop:
         _, ahead = walk_curve(
             _pass_by, broadcast(0.0), None, None, rows, block, start, start[0] + _STRETCH

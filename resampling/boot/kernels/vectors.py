@@ -1,4 +1,4 @@
-"""Fixed-width vectors for kernels: arithmetic on a whole block of resamples in one expression.
+"""This module gives kernels vectors, so that one expression computes a whole block of resamples.
 
 They are LLVM's own vector type, so they stay in registers and compile to whatever instructions the
 processor has, with the same results everywhere. Operators work lane by lane; a scalar on the
@@ -16,9 +16,9 @@ from numba.core import cgutils
 from numba.extending import intrinsic, lower_builtin, models, register_model, type_callable
 from numpy.typing import NDArray
 
-# Resamples per block. It is part of the definition of the random streams.
+# A block has this many resamples. The number is part of the definition of the random streams.
 LANES = 64
-# A shorter vector. So many 64-bit words also hold 16 random bits for each lane of a block.
+# This is the length of a short vector. So many 64-bit words hold 16 random bits for each lane.
 QUARTER = LANES // 4
 
 _CACHE_LINE = 64
@@ -28,7 +28,7 @@ Scalar = TypeVar("Scalar", bound=np.generic)
 
 
 def aligned_empty(shape: tuple[int, ...], dtype: type[Scalar]) -> NDArray[Scalar]:
-    """An unfilled array that starts on a cache line, so that no vector straddles two."""
+    """Return an unfilled array that starts on a cache line, so that no vector straddles two."""
     size = math.prod(shape) * np.dtype(dtype).itemsize
     space = np.empty(size + _CACHE_LINE, np.uint8)
     return np.ndarray(shape, dtype, space, -space.__array_interface__["data"][0] % _CACHE_LINE)
@@ -92,7 +92,7 @@ for _name, _sign in (("lt", "<"), ("le", "<="), ("gt", ">"), ("eq", "==")):
 
 
 def _row_address(context: Any, builder: Any, signature: Any, values: Any, vector: Any) -> Any:
-    """The address of a vector in an array that is taken as a flat list of such vectors."""
+    """Return the address of a vector in an array that is taken as a flat list of such vectors."""
     array, row = signature.args[:2]
     data = context.make_array(array)(context, builder, values[0]).data
     index = context.cast(builder, values[1], row, types.intp)

@@ -14,8 +14,7 @@ from boot.methods.base import (
 )
 from boot.metrics.base import Metric
 from boot.metrics.scorer import Scorer
-from boot.resample.draws import Sampler
-from boot.resample.enumeration import enumerate_runs
+from boot.resample.draws import Sampler, enumerate_runs
 from boot_config.analysis import CiSettings
 from boot_config.defaults import MAX_EXACT_RUNS
 

@@ -15,7 +15,7 @@ _DRAWN_ONCE = np.ones((1, 1, LANES), np.uint8)
 
 
 class Arrangement:
-    """Rows in the order of a scan. Without an `order`, they are all rows as they stand."""
+    """This puts rows in the order of a scan. Without an `order`, all rows stay as they are."""
 
     def __init__(
         self,

@@ -17,7 +17,7 @@ ONE_CLASS = "one class"
 
 
 class TrueCurve(NamedTuple):
-    """A simulated score's true ROC curve from (0, 0) to (1, 1), and its true mean."""
+    """This is a simulated score's true ROC curve from (0, 0) to (1, 1), and its true mean."""
 
     fpr: Floats
     tpr: Floats
@@ -30,7 +30,7 @@ class TrueCurve(NamedTuple):
 
 
 class Scan(ABC, Generic[Formula]):
-    """One pass over a sample's rows, which several statistics may share."""
+    """A scan is one pass over a sample's rows, which several statistics may share."""
 
     # How many values it holds at once for each resample and segment, beside the results.
     width = 0
@@ -54,7 +54,7 @@ class Scan(ABC, Generic[Formula]):
 
 @dataclass(frozen=True, eq=False)
 class Statistic:
-    """A metric that is bound to one score of one sample. The adapters make these."""
+    """A statistic is a metric that is bound to one score of one sample. The adapters make these."""
 
     scan: Scan[Any]
     # What the scan has to know to give this statistic.
@@ -76,7 +76,7 @@ class Statistic:
 
 @dataclass(frozen=True, kw_only=True, eq=False)
 class Metric:
-    """A metric's declaration and its computation."""
+    """This holds a metric's declaration and its computation."""
 
     # As --metric takes it. A name such as ``tpr@F`` stands for a family, and needs `at`.
     name: str

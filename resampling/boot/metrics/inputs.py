@@ -22,7 +22,7 @@ _ROUNDED_TOTAL = 0.05
 
 @dataclass(frozen=True, eq=False)
 class MetricInput:
-    """One score on the rows of one sample. Arrays have an entry for each row."""
+    """This is one score on the rows of one sample. Arrays have an entry for each row."""
 
     sample: Sample
     score: str

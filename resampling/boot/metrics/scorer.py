@@ -8,17 +8,16 @@ import numpy as np
 
 from boot.arrays import Counts, Floats
 from boot.design.sample import Draws, Sample, Unit
-from boot.kernels import run_means
+from boot.kernels import sums
 from boot.kernels.vectors import LANES
 from boot.memo import Memo, Value
 from boot.metrics.base import Metric, Scan
 from boot.metrics.inputs import MetricInput
-from boot.metrics.origins import origins_of_runs
 from boot.parallel.memory import Mapper
 
 
 class RunValues(NamedTuple):
-    """Each run's own metric on the observed data."""
+    """This holds each run's own metric on the observed data."""
 
     # `[column, run]`; NaN where it is undefined.
     values: Floats
@@ -51,7 +50,10 @@ class Scorer:
             statistic.limits or metric.limits
             for statistic, (metric, _) in zip(self.statistics, self.columns, strict=True)
         ]
-        attainable = [s.attainable or x for s, x in zip(self.statistics, self.limits, strict=True)]
+        attainable = [
+            statistic.attainable or limits
+            for statistic, limits in zip(self.statistics, self.limits, strict=True)
+        ]
         self._lowest, self._highest = np.array(attainable, float).T[:, :, None]
         self._mapper: Mapper = map
 
@@ -102,7 +104,7 @@ class Scorer:
             self._fill(draw(turn), values[turn], by_run=True)
         out = np.zeros((len(self.columns), len(copies), 2, LANES))
         lanes = np.empty((turns + 1) * LANES, np.uint8)
-        run_means.mean_of_copies(values, copies, self.run_values().origins, lanes, out)
+        sums.mean_of_copies(values, copies, self.run_values().origins, lanes, out)
         return self._clipped(out[:, :, 0].copy())
 
     def observed(self, *, by_run: bool | None = None) -> Floats:
@@ -114,7 +116,7 @@ class Scorer:
     def run_values(self) -> RunValues:
         def compute() -> RunValues:
             values = self._filled(Draws(), by_run=True)[:, 0, :, 0].copy()
-            return RunValues(values, origins_of_runs(values))
+            return RunValues(values, sums.origins_of_runs(values))
 
         return self._remembered("run values", compute)
 
@@ -167,7 +169,7 @@ class Scorer:
         if copies is None:
             copies = np.ones((1, *values.shape[2:]), np.uint8)
         out = np.empty((len(values), max(values.shape[1], len(copies)), LANES))
-        run_means.mean_of_runs(values, copies, self.run_values().origins, out)
+        sums.mean_of_runs(values, copies, self.run_values().origins, out)
         return self._clipped(out)
 
     def _filled(self, draws: Draws, *, by_run: bool) -> Floats:

@@ -1,16 +1,19 @@
-"""This module draws how often each run, item, cell or row is in each resample.
+"""This module says how often each run, item, cell or row is in each resample.
 
-Resamples come in blocks of 64, which the kernels evaluate side by side.
+The counts are drawn at random or, for an exact bootstrap of the runs, listed in full. Resamples
+come in blocks of 64, which the kernels evaluate side by side.
 """
 
+import functools
+import math
 from threading import get_ident
+from typing import NamedTuple
 
 import numpy as np
 
-from boot.arrays import Counts
+from boot.arrays import Counts, Floats
 from boot.design.sample import Sample, Unit
-from boot.kernels.generator import key_of
-from boot.kernels.multinomial import draw_counts, scratch_of
+from boot.kernels.multinomial import draw_counts, key_of, scratch_of
 from boot.kernels.vectors import LANES, aligned_empty
 from boot.parallel.memory import Mapper
 
@@ -18,6 +21,13 @@ _BYTES_PER_STEP = 1 << 21
 _MOST_BLOCKS_PER_STEP = 512
 # Strata are handed to threads in ranges of about this many units.
 _UNITS_PER_PART = 1 << 19
+
+
+class Enumeration(NamedTuple):
+    # `[block, run, lane]`. The last block is filled up with counts of 0.
+    counts: Counts
+    # For each multiset, how many of the R^R equally likely draws give it.
+    multiplicities: Floats
 
 
 def blocks_for(resamples: int) -> int:
@@ -35,7 +45,7 @@ def new_counts(blocks: int, units: int) -> Counts:
 
 
 class Sampler:
-    """Draws one sample's counts, for one thread. Each result overwrites the last of its unit.
+    """This draws one sample's counts, for one thread. Each result overwrites the last of its unit.
 
     A block's counts depend only on the seed, the population's scope, the unit and the block's
     number.
@@ -73,3 +83,29 @@ class Sampler:
 
         list(self._mapper(draw_part, range(0, strata, step)))
         return counts if positions is None else counts.take(positions, axis=1)
+
+
+def count_multisets(runs: int) -> int:
+    return math.comb(2 * runs - 1, runs)
+
+
+@functools.lru_cache(maxsize=2)
+def enumerate_runs(runs: int) -> Enumeration:
+    # For each number of draws, these hold all their multisets among the runs taken so far, as
+    # `[run, multiset]`, and each one's multiplicity.
+    counts = [np.full((1, 1), draws, np.uint8) for draws in range(runs + 1)]
+    multiplicities = [np.ones(1)] * (runs + 1)
+    for taken in range(2, runs + 1):
+        # Going down, so that each step reads the lists as they were for one run fewer.
+        for draws in range(runs, -1, -1) if taken < runs else [runs]:
+            shares = range(draws + 1)
+            counts[draws] = np.hstack(
+                [np.pad(counts[draws - n], ((1, 0), (0, 0)), constant_values=n) for n in shares]
+            )
+            multiplicities[draws] = np.concatenate(
+                [multiplicities[draws - n] * math.comb(draws, n) for n in shares]
+            )
+    total = len(multiplicities[runs])
+    padded = np.pad(counts[runs], ((0, 0), (0, blocks_for(total) * LANES - total)))
+    by_block = np.ascontiguousarray(padded.reshape(runs, -1, LANES).swapaxes(0, 1))
+    return Enumeration(by_block, multiplicities[runs])

@@ -1,7 +1,7 @@
 import numpy as np
 from numba import njit
 
-from boot.kernels.generator import key_of, next_words, open_stream
+from boot.kernels.multinomial import key_of, next_words, open_stream
 from boot.kernels.vectors import QUARTER, store
 
 

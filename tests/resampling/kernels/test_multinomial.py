@@ -4,8 +4,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy import stats
 
-from boot.kernels.generator import key_of
-from boot.kernels.multinomial import draw_counts, scratch_of
+from boot.kernels.multinomial import draw_counts, key_of, scratch_of
 from boot.kernels.vectors import LANES
 from boot.resample.draws import new_counts
 

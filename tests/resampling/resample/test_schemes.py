@@ -9,7 +9,7 @@ from scipy import stats
 
 import boot
 from boot.analysis.run import analyse
-from boot.resample.enumeration import count_multisets, enumerate_runs
+from boot.resample.draws import count_multisets, enumerate_runs
 from boot.tables.read import read_study
 from boot_config.analysis import CiSettings, DiffSettings
 from boot_config.defaults import STUDY_METHODS

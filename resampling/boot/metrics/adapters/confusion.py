@@ -11,7 +11,7 @@ import numpy as np
 
 from boot.arrays import Codes, Floats, Offsets, stable_order
 from boot.design.sample import Draws
-from boot.kernels.sums import tally
+from boot.kernels.sums import add_weights
 from boot.kernels.vectors import LANES
 from boot.metrics.adapters.influence import MOST_BINS, bins_by_class, influence_by_bins
 from boot.metrics.adapters.sums import SumScan
@@ -23,7 +23,7 @@ _SUMS_AT_ONCE = 2048
 
 
 class Confusion(NamedTuple):
-    """Total weights, each as `[class, ...]`. Of two classes, the positive is the second."""
+    """These are total weights, each as `[class, ...]`. Of two classes, the positive is second."""
 
     hits: Floats
     # Rows of the class that were given another, and rows of another that were given this one.
@@ -58,12 +58,12 @@ class ConfusionScan(SumScan[Confusion]):
     ) -> None:
         step = max(_SUMS_AT_ONCE // self.width, 1)
         for first in range(0, out.shape[2], step):
-            sums = self._tally(draws, first, first + step, by_run=by_run)
+            sums = self._sums(draws, first, first + step, by_run=by_run)
             self._finish(formulas, self._read(sums), out[:, :, first : first + step])
 
     def observed(self) -> Confusion:
         """Return the sums of all the observed rows, each as `[class]`."""
-        sums = self._memo.get("all", lambda: self._tally(Draws(), 0, 1, by_run=False))
+        sums = self._memo.get("all", lambda: self._sums(Draws(), 0, 1, by_run=False))
         return Confusion(*(counts[:, 0, 0, 0] for counts in self._read(sums)))
 
     def influence(self, formula: Callable[[Confusion], Floats], by_run: bool) -> Floats:
@@ -75,20 +75,20 @@ class ConfusionScan(SumScan[Confusion]):
         return influence_by_bins(self._sample, self, formula, bins, by_run=by_run)
 
     def _pooled_sums_by_run(self, draws: Draws) -> Floats:
-        return self._tally(draws, 0, self._sample.group.runs, by_run=True)
+        return self._sums(draws, 0, self._sample.group.runs, by_run=True)
 
     def _read(self, sums: Floats) -> Confusion:
         by_sum, classes = sums.transpose(2, 0, 1, 3), self._classes
         hits, misses = by_sum[:classes], by_sum[classes : 2 * classes]
         return Confusion(hits, misses, misses[::-1] if classes == 2 else by_sum[2 * classes :])
 
-    def _tally(self, draws: Draws, first: int, stop: int, *, by_run: bool) -> Floats:
+    def _sums(self, draws: Draws, first: int, stop: int, *, by_run: bool) -> Floats:
         """Return `[block, segment, sum, lane]` for the segments from `first` to `stop`."""
         by_run &= self._sample.group.runs > 1
         arrangement, segments = self._memo.get(by_run, lambda: self._arrange(by_run))
         segments = segments[first * self.width : stop * self.width + 1]
         out = np.empty((draws.blocks, len(segments) - 1, LANES))
-        tally(*arrangement.under(draws, segments), out)
+        add_weights(*arrangement.under(draws, segments), out)
         return out.reshape(draws.blocks, -1, self.width, LANES)
 
     def _arrange(self, by_run: bool) -> tuple[Arrangement, Offsets]:

@@ -24,7 +24,7 @@ CutoffFinder = Callable[[Floats, Flags, Floats | float, float], float | None]
 
 
 class AtRate(NamedTuple):
-    """The formula of a metric that walks the curve only as far as some rate."""
+    """This is the formula of a metric that walks the curve only as far as some rate."""
 
     kernel: RateKernel
     rate: float
@@ -32,7 +32,7 @@ class AtRate(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class CurveScan(Scan[Any]):
-    """Walks along one curve, for formulas that are `AtRate`. They share the classes' weights."""
+    """This walks along one curve, for `AtRate` formulas, which share the classes' weights."""
 
     data: MetricInput
     # For the curve of one of several classes against the rest.
@@ -73,7 +73,7 @@ class CurveScan(Scan[Any]):
 
 @dataclass(frozen=True, eq=False)
 class _MeanOverClasses(Scan[Any]):
-    """Averages over the classes that a resample has, each against the rest."""
+    """This averages over the classes that have a value in a resample, each against the rest."""
 
     curves: list[CurveScan]
 

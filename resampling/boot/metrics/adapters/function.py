@@ -1,6 +1,8 @@
-"""This adapter calls a user's own function ``f(y_true, y_pred)`` once for each resample.
+"""This adapter turns a user's own function into a metric.
 
-A function is given weights only if it shows that it uses them. Otherwise it gets the drawn rows.
+`of_sums` takes a function of summed counts, and calls it for many resamples at once. A function
+``f(y_true, y_pred)`` is called once for each resample. It is given weights only if it shows that it
+uses them, and otherwise it gets the drawn rows.
 """
 
 import inspect
@@ -9,6 +11,7 @@ import threading
 import warnings
 from collections.abc import Callable, Mapping
 from contextlib import suppress
+from functools import partial
 from numbers import Real
 from typing import Any
 
@@ -25,14 +28,79 @@ from boot.metrics.adapters.influence import (
     influence_by_bins,
     quantile_bins,
 )
+from boot.metrics.adapters.sums import function_of_sums
 from boot.metrics.base import UNLIMITED, Metric, Scan, Statistic
 from boot.metrics.inputs import MetricInput, true_classes
 from boot_config.errors import InputError
 
+
+def of_sums(
+    function: Callable[[Any], Any],
+    *,
+    name: str | None = None,
+    limits: tuple[float, float] = UNLIMITED,
+) -> Any:
+    """A metric that is a function of summed counts, such as BLEU, chunk F1 or mean IoU.
+
+    Give it as `metric`. Each score then has a row of counts for each item.
+
+    Parameters
+    ----------
+    function
+        It maps an array of sums ``[resample, count]`` to the values ``[resample]``.
+    name
+        The metric's name in the result. By default it is the function's.
+    limits
+        The lowest and the highest value that the metric can take, which bounds then respect.
+
+    Examples
+    --------
+    >>> f1 = boot.of_sums(lambda sums: 2 * sums[:, 0] / (sums[:, 0] + sums.sum(axis=1)), name="F1")
+    >>> found_missed_wrong = [[3, 1, 0], [2, 0, 1], [4, 1, 1], [1, 0, 0]] * 10
+    >>> boot.ci({"score": found_missed_wrong}, metric=f1)[["metric", "estimate"]].round(3)
+      metric  estimate
+    0     F1     0.833
+    """
+    if not (callable(function) and limits[0] < limits[1]):
+        raise InputError(
+            "boot.of_sums takes a function and, as limits, a lower and a higher number."
+        )
+    name = name or name_of(function)
+    return Metric(
+        name=name,
+        title=name,
+        compute=partial(_bind_sums, function),
+        reads="counts",
+        target="none",
+        limits=(float(limits[0]), float(limits[1])),
+        better=None,
+        undefined_with="no value",
+    )
+
+
 # A function need not be safe to call from several threads at once.
-ONE_AT_A_TIME = threading.RLock()
+_ONE_AT_A_TIME = threading.RLock()
 # Whether a function uses its weights is tried on up to this many rows.
 _TRIAL_ROWS = 2000
+
+
+def _bind_sums(function: Callable[[Any], Any], metric: Metric, data: MetricInput) -> Statistic:
+    counts = data.summable(f"Column {data.score!r}", data.values).reshape(data.group.rows, -1)
+
+    def finish(*sums: Floats) -> Floats:
+        by_resample = np.stack(sums, axis=-1).reshape(-1, len(sums))
+        has_rows, values = ~np.isnan(by_resample[:, 0]), np.full(len(by_resample), np.nan)
+        with _ONE_AT_A_TIME:
+            returned = np.asarray(function(by_resample[has_rows]), float)
+        if returned.shape != (has_rows.sum(),):
+            raise InputError(
+                f"--metric {metric.name} returned the shape {returned.shape} for sums of the shape "
+                f"{by_resample[has_rows].shape}. Return one value for each row of the sums."
+            )
+        values[has_rows] = np.where(np.isfinite(returned), returned, np.nan)
+        return values.reshape(sums[0].shape)
+
+    return function_of_sums(data, list(counts.T), finish)
 
 
 def function_metric(function: Any) -> Metric:
@@ -42,7 +110,7 @@ def function_metric(function: Any) -> Metric:
     return Metric(
         name=name,
         title=name,
-        compute=_compute,
+        compute=_bind_calls,
         reads="anything",
         target="any",
         limits=UNLIMITED,
@@ -59,7 +127,7 @@ def name_of(function: Callable[..., Any]) -> str:
     return str(getattr(named, "__name__", type(named).__name__)).strip("<>")
 
 
-def _compute(metric: Metric, data: MetricInput) -> Statistic:
+def _bind_calls(metric: Metric, data: MetricInput) -> Statistic:
     calls = _Calls(metric, data)
     return Statistic(
         calls,
@@ -160,7 +228,7 @@ class _Calls(Scan[None]):
     def _call(self, rows: NDArray[np.intp], weight: Floats) -> float:
         truth = None if self._truth is None else self._truth[rows]
         weights = {"sample_weight": weight} if self._accepts_weights else {}
-        with ONE_AT_A_TIME:
+        with _ONE_AT_A_TIME:
             value = self._function(truth, self._predicted[rows], **weights)
         if isinstance(value, np.ndarray | np.generic) and value.size == 1:
             value = value.item()

@@ -36,7 +36,7 @@ SortedKernel = Callable[[ScanRows, Counts, Counts, Any, Any, Floats], None]
 
 
 class Resamples(NamedTuple):
-    """The rows under one quarter of a block of resamples."""
+    """This holds the rows, and their counts in one quarter of a block of resamples."""
 
     rows: ScanRows
     first: Counts

@@ -9,7 +9,6 @@ from boot.kernels.compiling import inlined, kernel
 from boot.kernels.scan import ScanRows, as_float, end_of_tie
 from boot.kernels.vectors import Vector, load_quarter, sqrt, store, where
 from boot.metrics.adapters.influence import grid_bins
-from boot.metrics.adapters.means import NO_VARIANCE, centred, function_of_means
 from boot.metrics.adapters.sorted_rows import (
     Resamples,
     SortedScan,
@@ -17,6 +16,7 @@ from boot.metrics.adapters.sorted_rows import (
     no_weight,
     score_quarters,
 )
+from boot.metrics.adapters.sums import NO_VARIANCE, centred, function_of_means
 from boot.metrics.base import Metric, Statistic
 from boot.metrics.inputs import MetricInput
 

@@ -12,7 +12,7 @@ import numpy as np
 from boot.arrays import Floats
 from boot.metrics.adapters.confusion import Confusion, ConfusionScan
 from boot.metrics.adapters.curve import class_shares
-from boot.metrics.adapters.means import function_of_sums
+from boot.metrics.adapters.sums import function_of_sums
 from boot.metrics.base import ONE_CLASS, Metric, Statistic, TrueCurve
 from boot.metrics.inputs import MetricInput, true_classes
 
@@ -23,10 +23,10 @@ def _over_classes(values: Floats) -> Floats:
     return np.asarray(values.sum(axis=0))
 
 
-def _mean_of_shares(hits: Floats, trials: Floats, fewest_classes: int) -> Floats:
-    is_present = trials > 0
+def _mean_of_shares(hits: Floats, totals: Floats, fewest_classes: int) -> Floats:
+    is_present = totals > 0
     classes = is_present.sum(axis=0)
-    total = _over_classes(hits / (trials + ~is_present))
+    total = _over_classes(hits / (totals + ~is_present))
     return np.where(classes >= fewest_classes, total / classes, np.nan)
 
 
@@ -78,8 +78,8 @@ def _multilabel_f1(metric: Metric, data: MetricInput) -> Statistic:
     labels = truth.shape[1]
 
     def finish(*sums: Floats) -> Floats:
-        hits, trials = np.array(sums[:labels]), np.array(sums[labels:])
-        return np.asarray(2 * (hits / (trials + (trials == 0))).mean(axis=0))
+        hits, totals = np.array(sums[:labels]), np.array(sums[labels:])
+        return np.asarray(2 * (hits / (totals + (totals == 0))).mean(axis=0))
 
     statistic = function_of_sums(data, [*(truth * given).T, *(truth + given).T], finish)
     shares = class_shares(data.sample)
@@ -151,14 +151,14 @@ def _metric(name: str, title: str, definition: _Definition, **declaration: Any) 
 def _proportion(name: str, title: str, of_class: int, among: str, **declaration: Any) -> Metric:
     """Declare the share of hits among the rows that are of a class, or that were given it."""
 
-    def trials(counts: Confusion) -> Floats:
+    def totals(counts: Confusion) -> Floats:
         return np.asarray(getattr(counts, among)[of_class])
 
     lacking = "positive" if of_class else "negative"
     return _metric(
         name,
         title,
-        _Definition(lambda counts: counts.hits[of_class] / trials(counts), trials),
+        _Definition(lambda counts: counts.hits[of_class] / totals(counts), totals),
         target="binary",
         undefined_with=f"no {lacking}" if among == "true" else f"no predicted {lacking}",
         is_proportion=True,

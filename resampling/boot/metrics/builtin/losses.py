@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from boot.arrays import Floats
-from boot.metrics.adapters.means import NO_VARIANCE, centred, function_of_means
+from boot.metrics.adapters.sums import NO_VARIANCE, centred, function_of_means
 from boot.metrics.base import Metric, Statistic
 from boot.metrics.inputs import MetricInput, true_classes
 

@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from boot.metrics.adapters.means import function_of_means
+from boot.metrics.adapters.sums import function_of_means
 from boot.metrics.base import UNLIMITED, Metric, Statistic
 from boot.metrics.inputs import MetricInput
 

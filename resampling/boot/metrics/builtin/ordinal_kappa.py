@@ -6,7 +6,7 @@ An error costs the square of the number of places between the true and the predi
 import numpy as np
 
 from boot.arrays import Floats
-from boot.metrics.adapters.means import NO_VARIANCE, centred, function_of_means
+from boot.metrics.adapters.sums import NO_VARIANCE, centred, function_of_means
 from boot.metrics.base import Metric, Statistic
 from boot.metrics.inputs import MetricInput, true_classes
 

@@ -8,7 +8,7 @@ from math import comb
 
 import numpy as np
 
-from boot.metrics.adapters.means import mean_over_items
+from boot.metrics.adapters.sums import mean_over_items
 from boot.metrics.base import Metric, Statistic
 from boot.metrics.inputs import MetricInput
 

@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from boot.arrays import Floats
-from boot.metrics.adapters.means import function_of_sums
+from boot.metrics.adapters.sums import function_of_sums
 from boot.metrics.base import UNLIMITED, Metric, Statistic
 from boot.metrics.inputs import MetricInput
 from boot_config.errors import InputError

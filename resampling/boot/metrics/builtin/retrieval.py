@@ -11,15 +11,15 @@ import numpy as np
 
 from boot.arrays import Floats, Offsets, is_group_start, sum_by
 from boot.kernels.scan import TIED_WITH_NEXT
-from boot.metrics.adapters.means import mean_over_items
 from boot.metrics.adapters.ranking import rank_rows, rank_within
+from boot.metrics.adapters.sums import mean_over_items
 from boot.metrics.base import Metric, Statistic
 from boot.metrics.inputs import MetricInput
 from boot_config.errors import InputError
 
 
 class _Ties(NamedTuple):
-    """The groups of tied rows, item after item, from the highest score down."""
+    """These are the groups of tied rows, item after item, from the highest score down."""
 
     item: Offsets
     # How many of its item's rows come before it, and how many rows it has.

@@ -1,0 +1,40 @@
+"""What compiling the kernels adds to a first command, on the example.
+
+python tests/benchmarks/bench_first_run.py
+
+The times are the processor's, and each is the least of three tries with an empty cache.
+"""
+
+import os
+import resource
+import subprocess
+import tempfile
+
+import numpy as np
+
+from timing import BOOT, heading, line
+
+COMMANDS = ("diff", "diff --metric ap,eer")
+
+
+def cpu_seconds(command, folder, cache):
+    before = sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2])
+    environment = os.environ | {"NUMBA_CACHE_DIR": cache}
+    subprocess.run(
+        [*BOOT, *command.split()], cwd=folder, env=environment, capture_output=True, check=True
+    )
+    return sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2]) - before
+
+
+def first_and_second(folder):
+    with tempfile.TemporaryDirectory() as cache:
+        return [[cpu_seconds(command, folder, cache) for _ in range(2)] for command in COMMANDS]
+
+
+if __name__ == "__main__":
+    with tempfile.TemporaryDirectory() as scratch:
+        cpu_seconds("example", scratch, scratch)
+        times = np.min([first_and_second(scratch) for _ in range(3)], axis=0)
+    heading("Command, after those above it", "First", "Second", "Ratio")
+    for command, (first, second) in zip(COMMANDS, times, strict=True):
+        line(f"`boot {command}`", f"{first:.2f} s", f"{second:.2f} s", f"{first / second:.1f}")
