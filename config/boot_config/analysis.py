@@ -1,4 +1,4 @@
-"""Options of `ci` and `diff`: the statistic, how to resample it, and what to compare."""
+"""These are the options of `ci`, `diff` and `rank`: how to resample, and what to compare."""
 
 from collections.abc import Mapping, Sequence
 from itertools import combinations
@@ -123,7 +123,7 @@ class CiSettings(ClusterSettings, RandomSettings, VerdictSettings, SamplingSetti
 
     @property
     def needs_direction(self) -> str | None:
-        """What can't do without one."""
+        """What needs to know which way is good, if anything does."""
         return f"--require {self.require}" if self.require in ("better", "not-worse") else None
 
     @property
@@ -143,7 +143,7 @@ class CiSettings(ClusterSettings, RandomSettings, VerdictSettings, SamplingSetti
         return Hypothesis(reference, self.margin, self.require, self.simultaneous, self.better)
 
     def comparisons(self, scores: Sequence[str], spelling: Mapping[str, str]) -> list[Comparison]:
-        """What to estimate, given the scores that were read and how the tables spell them."""
+        """List what to estimate, given the scores that were read and how the tables spell them."""
         return [(score,) for score in scores]
 
 

@@ -1,4 +1,4 @@
-"""Options of `coverage`."""
+"""These are the options of `coverage`."""
 
 from collections.abc import Mapping, Sequence
 from typing import Annotated, Any, Literal, Self
@@ -172,8 +172,8 @@ class CoverageSettings(
         return None
 
     def changed(self, *classes: type[Settings]) -> list[str]:
-        """Those of these classes' options that were given."""
-        names = [name for each in classes for name in each.model_fields]
+        """List the options of these classes that were given."""
+        names = [name for kind in classes for name in kind.model_fields]
         given = [name for name in names if name in self.model_fields_set]
         return [name for name in given if getattr(self, name) not in ((), None)]
 
@@ -185,20 +185,21 @@ class CoverageSettings(
 
     def _trial(self, subjects: Sequence[Comparison], **options: Any) -> TrialSettings:
         given = [*self.changed(MetricSettings, RandomSettings), "no_cross_validation"]
+        given += ["no_item", "time"]
         return TrialSettings(subjects=subjects, **{n: getattr(self, n) for n in given} | options)
 
     def deciding_analysis(self, subjects: Sequence[Comparison]) -> TrialSettings:
-        """It makes the choices that follow the design, and splits the variance."""
+        """Return the analysis that settles the design's choices and splits the variance."""
         return self._trial(subjects, method=[self.method[0], "crossed-t"])
 
     def analyses(self, subjects: Sequence[Comparison], **options: Any) -> list[TrialSettings]:
-        """One for each interval rule. The methods that have a rule of their own are tried once."""
-        ruled = [name for name in self.method if name in defaults.STUDY_METHODS]
+        """Return an analysis for each interval rule. A method with a fixed rule is tried once."""
+        study_methods = [name for name in self.method if name in defaults.STUDY_METHODS]
         options["no_cross_validation"] = True
         return [
             self._trial(
                 subjects,
-                method=ruled if place else [*ruled, *self.method],
+                method=study_methods if place else [*study_methods, *self.method],
                 interval=rule,
                 **options,
             )
@@ -220,7 +221,7 @@ class CoverageSettings(
                 raise ValueError(
                     f"coverage can't simulate {flag(name)}: its studies have independent random "
                     "runs, random items and one task, and their scores share rows. "
-                    "docs/coverage.md has what was measured for that design."
+                    "docs/maintainers/coverage.md has what was measured for that design."
                 )
         if self.like and (shaping := self.changed(DesignSettings)):
             raise ValueError(

@@ -1,4 +1,4 @@
-"""Default values and limits of an analysis. Each stands here once."""
+"""The default values and limits of an analysis each stand here once."""
 
 from pathlib import Path
 

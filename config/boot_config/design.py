@@ -1,4 +1,4 @@
-"""What a simulated study looks like.
+"""A `Design` says what a simulated study looks like.
 
 A row's score is a sum of independent random effects, as in Roe and Metz's model of reader studies:
 
@@ -73,7 +73,9 @@ class Design:
     def detectors(self) -> dict[str, Detector]:
         """Each score's own parameters, by its name."""
         given = [getattr(self, field.name) for field in fields(Detector)]
-        per_score = [each if isinstance(each, tuple) else (each,) * len(self.auc) for each in given]
+        per_score = [
+            value if isinstance(value, tuple) else (value,) * len(self.auc) for value in given
+        ]
         return {
             SCORE_NAMES[position]: Detector(*values)
             for position, values in enumerate(zip(*per_score, strict=True))

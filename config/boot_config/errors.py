@@ -1,4 +1,4 @@
-"""The one error that means "change your input or options"."""
+"""`InputError` is the one error that means that the input or the options must change."""
 
 import difflib
 from collections.abc import Iterable

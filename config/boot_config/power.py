@@ -1,4 +1,4 @@
-"""Options of `power`, and those that `coverage` shares with it."""
+"""These are the options of `power`, and those that `coverage` shares with it."""
 
 from collections.abc import Sequence
 from typing import Annotated, Any, Literal, Self
@@ -85,7 +85,7 @@ class PowerSettings(RandomSettings, PilotSettings, SamplingSettings):
 
     @property
     def distance(self) -> float | None:
-        """How far from the truth the interval may reach."""
+        """How far from the truth a bound may lie."""
         return self.detect or self.margin
 
     @property

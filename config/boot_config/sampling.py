@@ -1,4 +1,4 @@
-"""Options that say how the data were made, where the tables alone can't."""
+"""These options say how the data were made, where the tables alone can't."""
 
 from collections.abc import Sequence
 from typing import Annotated, Literal, Self
@@ -64,3 +64,7 @@ class SamplingSettings(StatisticSettings):
                 "Give one of them."
             )
         return self
+
+
+class InspectSettings(SamplingSettings):
+    """Options of `inspect`: what to read, and the statistic to show for each run."""

@@ -1,4 +1,4 @@
-"""Options that turn an interval into a verdict."""
+"""These options turn a confidence interval into a verdict."""
 
 from typing import Annotated, Literal, NamedTuple
 

@@ -1,4 +1,4 @@
-"""The analyses, and their tables and figures. They print and write nothing."""
+"""These functions run the analyses, and make their tables and figures. They write nothing."""
 
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any, Literal

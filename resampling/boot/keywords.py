@@ -1,4 +1,4 @@
-"""Give a Python function the options of a settings class as its keywords.
+"""This module gives a Python function the options of a settings class as its keywords.
 
 Editors and type checkers read the same keywords from `boot/__init__.pyi`.
 """
@@ -22,18 +22,18 @@ _HEADING = re.compile(r"^(?=(?!Parameters)\w+\n-{3,}$)|\Z", re.MULTILINE)
 def keywords_of(
     settings: type[Settings],
 ) -> Callable[[Callable[..., Result]], Callable[..., Result]]:
-    """Turn ``function(data, settings, *, own)`` into ``function(data, *, option=..., own)``."""
+    """Turn ``function(data, settings, *, keep)`` into ``function(data, *, option=..., keep)``."""
     return lambda function: _spread(function, settings)
 
 
 def _spread(function: Callable[..., Any], settings: type[Settings]) -> Any:
     original, fields = inspect.signature(function), settings.model_fields
-    own = [each for each in original.parameters.values() if each.name != "settings"]
-    own_signature = inspect.Signature(own)
+    declared = {name: value for name, value in original.parameters.items() if name != "settings"}
+    declared_signature = inspect.Signature(list(declared.values()))
 
     def public(*arguments: Any, **options: Any) -> Any:
-        named = {each.name: options.pop(each.name) for each in own if each.name in options}
-        given = own_signature.bind(*arguments, **named).arguments
+        named = {name: options.pop(name) for name in declared if name in options}
+        given = declared_signature.bind(*arguments, **named).arguments
         try:
             checked = settings(**options)
             check_options(checked)
@@ -50,7 +50,8 @@ def _spread(function: Callable[..., Any], settings: type[Settings]) -> Any:
     public.__module__ = function.__module__
     public.__doc__ = _with_parameters(inspect.getdoc(function) or "", settings)
     vars(public).update(
-        __signature__=original.replace(parameters=[*own, *keywords]), settings=settings
+        __signature__=original.replace(parameters=[*declared.values(), *keywords]),
+        settings=settings,
     )
     return public
 
@@ -58,14 +59,14 @@ def _spread(function: Callable[..., Any], settings: type[Settings]) -> Any:
 def _as_keyword(settings: type[Settings], name: str, value: str | None) -> str:
     field = settings.model_fields.get(name)
     if field and field.annotation is bool:
-        return f"{name}=True" + f" {value}" * bool(value)
+        return f"{name}=True {value}" if value else f"{name}=True"
     if value is None or value.startswith("'") or re.fullmatch(r"-?\d+(\.\d+)?", value):
         return f"{name}={value or ''}"
     return f"{name}={value!r}"
 
 
 def _with_parameters(docstring: str, settings: type[Settings]) -> str:
-    """The docstring, in NumPy's form, with each option at the end of its parameters."""
+    """Add each option to the parameters of a docstring in NumPy's form."""
     lines = [] if "Parameters\n---" in docstring else ["", "Parameters", "----------"]
     for name, field in settings.model_fields.items():
         described = respell(field.description or "", partial(_as_keyword, settings))

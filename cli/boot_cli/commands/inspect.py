@@ -1,8 +1,8 @@
 """`boot inspect` shows how the tables were read."""
 
 from boot_cli.options import Paths
-from boot_config.inspection import InspectSettings
 from boot_config.output import TableOutputSettings
+from boot_config.sampling import InspectSettings
 
 
 def inspect(paths: Paths = None, *, settings: InspectSettings, output: TableOutputSettings) -> None:

@@ -1,4 +1,4 @@
-"""`coverage` in a terminal."""
+"""This module prints the result of `coverage`."""
 
 import math
 from collections.abc import Callable
@@ -20,26 +20,27 @@ def show_coverage(report: CoverageReport) -> None:
     level = level_name(settings.level)
     say(f"Coverage of {level} intervals for {report.statistic}", style="bold")
     studies = "studies drawn from your rows" if settings.like else "simulated studies"
+    method = ", method sampling-level" if settings.is_normal_mean else ""
     say(
         f"{first[0].studies:,} {studies} a line, {first[0].resamples:,} resamples, "
-        f"seed {first[0].seed}" + (", method sampling-level" if settings.is_normal_mean else "")
+        f"seed {first[0].seed}{method}"
     )
     if not (settings.is_normal_mean or settings.like):
         _show_design(settings.designs[0])
 
     def show(title: str, text: Callable[[Coverage], str]) -> None:
         by_rule = zip(rule_names(first), zip(*report.cases, strict=True), strict=True)
-        cells = {name: [text(r) if r.judged else "" for r in own] for name, own in by_rule}
+        cells = {name: [text(r) if r.judged else "" for r in column] for name, column in by_rule}
         show_grid(title, _case_names(report), cells)
 
     show("Intervals that hold the truth", _coverage_text)
-    if told := [row for row in rows if not math.isnan(row.coverage)]:
-        short = any(standing(row) == "short" for row in told)
+    if known := [row for row in rows if not math.isnan(row.coverage)]:
+        short = any(standing(row) == "short" for row in known)
         say(
-            f"Standard errors are at most {100 * max(row.coverage_se for row in told):.1f} points."
+            f"Standard errors are at most {100 * max(row.coverage_se for row in known):.1f} points."
             + (f" * below {level} by more than chance." if short else "")
         )
-    if lacking := max((row.without_interval for row in told), default=0):
+    if lacking := max((row.without_interval for row in known), default=0):
         say(f"Up to {lacking:,} of a line's studies got no interval, and are left out.")
     if settings.like:
         show("Mean width, as a multiple of the real interval's", _width_ratio)
@@ -68,18 +69,18 @@ def _case_names(report: CoverageReport) -> list[tuple[str, list[str]]]:
     if report.settings.is_normal_mean:
         return sizes[:1]
     groups = [(name, [row.scenario.key[name] for row in rows]) for name in rows[0].scenario.key]
-    return [
-        *(groups if report.settings.like else sizes),
-        ("score", [row.subject for row in rows]),
-        *([] if report.has_one_metric else [("metric", [row.metric for row in rows])]),
-    ]
+    names = groups if report.settings.like else sizes
+    names.append(("score", [row.subject for row in rows]))
+    if not report.has_one_metric:
+        names.append(("metric", [row.metric for row in rows]))
+    return names
 
 
 def _show_design(design: Design) -> None:
     detectors = design.detectors.values()
-    numbers = {"true AUC": [number_text(each.auc, 3) for each in detectors]}
+    numbers = {"true AUC": [number_text(detector.auc, 3) for detector in detectors]}
     for effect in _EFFECTS:
-        sds = [getattr(each, f"{effect}_sd") for each in detectors]
+        sds = [getattr(detector, f"{effect}_sd") for detector in detectors]
         if any(sds):
             numbers[f"{effect} sd"] = [number_text(sd, 2) for sd in sds]
     show_grid("The simulated scores", [("score", list(design.detectors))], numbers)

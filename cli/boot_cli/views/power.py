@@ -1,4 +1,4 @@
-"""`power` in a terminal."""
+"""This module prints the result of `power`."""
 
 import math
 from collections.abc import Sequence
@@ -11,8 +11,8 @@ from boot_cli.output.delivery import show_grid
 from boot_cli.output.terminal import say
 
 _NAMED_IN_NOTES = 3
-# In the order shown.
-_WAYS = {
+# The plans are shown in this order.
+_PLAN_NAMES = {
     "fewest-rows": "with the fewest rows",
     "more-runs": "more runs alone",
     "more-items": "more items alone",
@@ -50,7 +50,7 @@ def show_power(report: PowerReport) -> None:
 
 
 def power_notes(report: PowerReport) -> list[str]:
-    """Each note once, with the results that it is about."""
+    """Return each note once, with the results that it is about."""
     about: dict[str, list[str]] = {}
     for outlook in report.outlooks:
         for note in outlook.notes:
@@ -72,9 +72,9 @@ def _show_shares(report: PowerReport) -> None:
         for position, column in enumerate(report.summary.roles.groups)
     ]
     shares = {
-        "from runs": [each.run_share for each in current],
-        "from items": [each.item_share for each in current],
-        "run × item": [each.run_item_share for each in current],
+        "from runs": [size.run_share for size in current],
+        "from items": [size.item_share for size in current],
+        "run × item": [size.run_item_share for size in current],
     }
     numbers = {
         "runs": [f"{row.runs:,}" for row in observed],
@@ -82,7 +82,10 @@ def _show_shares(report: PowerReport) -> None:
         "estimate": [
             "" if math.isnan(r.estimate) else number_text(r.estimate, 4) for r in observed
         ],
-    } | {name: ["" if math.isnan(s) else f"{s:.0%}" for s in own] for name, own in shares.items()}
+    } | {
+        name: ["" if math.isnan(s) else f"{s:.0%}" for s in column]
+        for name, column in shares.items()
+    }
     names.append(("score", list(map(score_name, observed))))
     if not has_one_metric(report.summary):
         names.append(("metric", [row.metric for row in observed]))
@@ -91,23 +94,25 @@ def _show_shares(report: PowerReport) -> None:
 
 def _show_sizes(title: str, outlook: Outlook) -> None:
     grid = outlook.grid
-    digits = _digits([each.detectable for each in grid])
+    digits = _digits([size.detectable for size in grid])
     cells: dict[str, list[str]] = {}
-    for each in grid:
-        text = f"{number_text(each.width, digits)} / {number_text(each.detectable, digits)}"
-        cells.setdefault(items_text(each.items, per_run=outlook.shape == "own"), []).append(text)
-    runs = [f"{count:,}" for count in dict.fromkeys(each.runs for each in grid)]
+    for size in grid:
+        text = f"{number_text(size.width, digits)} / {number_text(size.detectable, digits)}"
+        cells.setdefault(items_text(size.items, per_run=outlook.shape == "separate"), []).append(
+            text
+        )
+    runs = [f"{count:,}" for count in dict.fromkeys(size.runs for size in grid)]
     show_grid(title, [("runs", runs)], cells)
 
 
 def _digits(values: Sequence[float]) -> int:
-    """Decimals that give the smallest value two digits or more."""
+    """Return how many decimals give the smallest value two digits or more."""
     return min(max(1 - math.floor(math.log10(min(values))), 3), 6)
 
 
 def _show_plans(outlook: Outlook, goal: str, power: str) -> None:
     current = outlook.projections[0]
-    plans = sorted(outlook.plans, key=lambda each: list(_WAYS).index(each.plan))
+    plans = sorted(outlook.plans, key=lambda size: list(_PLAN_NAMES).index(size.plan))
     now = "over 99%" if current.power > 0.995 else f"{current.power:.0%}"
     if (plans[0].runs, plans[0].items) == (current.runs, current.items):
         say(f"This study is large enough to {goal}: its power is {now}.")
@@ -121,6 +126,6 @@ def _show_plans(outlook: Outlook, goal: str, power: str) -> None:
         elif outlook.shape == "runs-only":
             answer = counted(plan.runs, "run")
         else:
-            items = items_text(plan.items, per_run=outlook.shape == "own")
+            items = items_text(plan.items, per_run=outlook.shape == "separate")
             answer = f"{counted(plan.runs, 'run')} × {items}"
-        say(f"  {_WAYS[plan.plan]}: {answer}", indent="    ")
+        say(f"  {_PLAN_NAMES[plan.plan]}: {answer}", indent="    ")

@@ -24,7 +24,7 @@ from boot.resample.jackknife import without_each_run
 from boot.results.summary import group_headers
 from boot.tables.read import read_study
 from boot_config.analysis import CiSettings, Comparison
-from boot_config.inspection import InspectSettings
+from boot_config.sampling import InspectSettings
 
 if TYPE_CHECKING:
     import pandas as pd

@@ -1,1 +1,1 @@
-"""Where a study's variance comes from, and what more runs or items would buy."""
+"""This package plans the size of a study from the variances of a finished one."""

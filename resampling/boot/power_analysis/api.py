@@ -1,4 +1,4 @@
-"""`boot.power`. It prints and writes nothing."""
+"""This module holds `boot.power`, which prints and writes nothing."""
 
 from typing import Any
 

@@ -1,4 +1,4 @@
-"""From a study to the rows of `power`."""
+"""This module analyses a pilot study, and makes the rows that `power` reports."""
 
 import math
 from collections.abc import Iterator, Sequence
@@ -13,7 +13,7 @@ from boot.intervals.crossed_t import bounds_of
 from boot.intervals.record import Record
 from boot.metrics.registry import metrics_of
 from boot.parallel.workers import Progress
-from boot.power_analysis.projection import DecidingEnds, Pilot, Shape
+from boot.power_analysis.projection import DecidingBounds, Pilot, Shape
 from boot.power_analysis.sizes import StudySize, plans
 from boot.results.summary import Row, Summary, group_headers
 from boot_config.errors import InputError
@@ -21,18 +21,18 @@ from boot_config.power import GROWTH, PowerSettings
 
 _NOTES: dict[Shape, list[str]] = {
     "shared": [],
-    "own": ["runs share no items, so items are counted per run, and are part of run × item"],
-    "items-only": ["one run: how runs differ is unknown, so all figures hold for this run alone"],
-    "runs-only": ["one item or one row a run: only the number of runs can vary"],
+    "separate": ["The runs share no items, so items are counted per run, as part of run × item"],
+    "items-only": ["One run can't show how runs differ, so all figures hold for this run alone"],
+    "runs-only": ["Each run has one value, so only the number of runs can vary"],
 }
-_ENDS: dict[str | None, DecidingEnds] = {
+_DECIDING_BOUNDS: dict[str | None, DecidingBounds] = {
     None: "facing",
     "not-worse": "either",
     "equivalent": "both",
 }
-_TASKS = "items are counted over all tasks, which grow in proportion"
-_SIDES = "runs and items are the larger side's, and the other's grow in proportion"
-_FOLDS = "runs are folds: the allowance for shared training data errs wide, and so do these plans"
+_TASKS = "Items are counted over all tasks, which grow in proportion"
+_SIDES = "Runs and items are those of the larger side, and the other side grows in proportion"
+_FOLDS = "The allowance for the folds' shared training data is generous, and so are these plans"
 
 
 @dataclass(frozen=True)
@@ -55,7 +55,7 @@ class Projection:
 
 @dataclass(frozen=True, eq=False)
 class Outlook:
-    """Of one group and score or pair. The first projection is at the study's own size."""
+    """The projections for one group and score or pair. The first is at the study's own size."""
 
     observed: Row
     projections: Sequence[Projection]
@@ -64,11 +64,11 @@ class Outlook:
 
     @property
     def grid(self) -> list[Projection]:
-        return [each for each in self.projections if each.plan == "grid"]
+        return [size for size in self.projections if size.plan == "grid"]
 
     @property
     def plans(self) -> list[Projection]:
-        return [each for each in self.projections[1:] if each.plan != "grid"]
+        return [size for size in self.projections[1:] if size.plan != "grid"]
 
 
 @dataclass(frozen=True, eq=False)
@@ -79,12 +79,12 @@ class PowerReport:
     outlooks: Sequence[Outlook]
 
     def to_columns(self) -> dict[str, list[Any]]:
-        rows = [(outlook, each) for outlook in self.outlooks for each in outlook.projections]
+        rows = [(outlook, size) for outlook in self.outlooks for size in outlook.projections]
         columns: dict[str, list[Any]] = {
             name: [getattr(outlook.observed, name) for outlook, _ in rows]
             for name in ("score", "against", "metric", "estimate", "level")
         }
-        columns |= {f.name: [getattr(each, f.name) for _, each in rows] for f in fields(Projection)}
+        columns |= {f.name: [getattr(size, f.name) for _, size in rows] for f in fields(Projection)}
         columns["target_power"] = [self.settings.power] * len(rows)
         columns["detect"] = [self.settings.detect or math.nan] * len(rows)
         columns["note"] = ["; ".join(outlook.notes) for outlook, _ in rows]
@@ -121,23 +121,24 @@ def power_report(
 
 def _outlook(row: Row, is_shared: bool, settings: PowerSettings, summary: Summary) -> Outlook:
     if row.record is None or row.se == 0:
-        reason = row.notes[0] if row.record is None else "no resample differs from another"
+        reason = (
+            row.notes[0].rstrip(".") if row.record is None else "No resample differs from another"
+        )
         return Outlook(row, [Projection("current", row.runs, row.items)], [reason])
     pilot = _pilot(row, row.record, is_shared, settings)
-    notes = [f"--fixed {units}: their number does not vary" for units in settings.fixed]
+    notes = [f"The {units} are fixed, so their number does not vary" for units in settings.fixed]
     notes = notes or list(_NOTES[pilot.shape])
     if summary.settings.cross_validation:
         notes.append(_FOLDS)
     if row.clusters:
         units = "clusters" if summary.roles.cluster_by else "blocks of time"
-        notes.append(f"items are counted as whole {units}, of which there are {row.clusters:,} now")
+        notes.append(f"Items are counted as whole {units}, of which there are {row.clusters:,} now")
     if len(row.record.variance.components) > 2:
         notes.append(_TASKS if settings.macro else _SIDES)
-    (metric,) = (each for each in metrics_of(summary.settings) if each.name == row.metric)
-    if set(metric.limits) & {row.score_estimate, row.against_estimate}.union(
-        [] if row.against else [row.estimate]
-    ):
-        notes.append("a score is at its bound, which hides its variance: expect to need more")
+    (metric,) = (known for known in metrics_of(summary.settings) if known.name == row.metric)
+    values = (row.score_estimate, row.against_estimate) if row.against else (row.estimate,)
+    if any(value in metric.limits for value in values):
+        notes.append("A score is at its limit, which hides its variance, so expect to need more")
     sizes = [StudySize("current", pilot, pilot.runs, pilot.items, True), *_grid(pilot, settings)]
     if settings.distance:
         sizes += plans(pilot, settings.distance, settings.power)
@@ -146,17 +147,17 @@ def _outlook(row: Row, is_shared: bool, settings: PowerSettings, summary: Summar
 
 def _pilot(row: Row, record: Record, is_shared: bool, settings: PowerSettings) -> Pilot:
     runs, items = (max(c.factor.size for c in record.variance.of(name)) for name in ("run", "item"))
-    is_own = row.runs > 1 and not is_shared
-    shape: Shape = "own" if is_own else "shared"
+    has_separate_items = row.runs > 1 and not is_shared
+    shape: Shape = "separate" if has_separate_items else "shared"
     if runs == 1:
         shape, runs = "items-only", row.runs
     elif items == 1:
         shape = "runs-only"
     if items == 1 or settings.macro:
         items = row.items
-    ends = _ENDS[settings.verdict] if row.against or settings.verdict else "either"
-    count = max(round(items / runs if is_own else items), 1)
-    return Pilot(record, shape, int(runs), count, settings.alpha, ends)
+    bounds = _DECIDING_BOUNDS[settings.verdict] if row.against or settings.verdict else "either"
+    count = max(round(items / runs if has_separate_items else items), 1)
+    return Pilot(record, shape, int(runs), count, settings.alpha, bounds)
 
 
 def _grid(pilot: Pilot, settings: PowerSettings) -> Iterator[StudySize]:
@@ -174,7 +175,7 @@ def _project(plan: StudySize, settings: PowerSettings) -> Projection:
     shares = {
         "shared": (of_runs, of_items, of_both),
         # An item that one run alone sees can't be told from run × item noise.
-        "own": (of_runs, 0.0, of_items + of_both),
+        "separate": (of_runs, 0.0, of_items + of_both),
         "items-only": (nan, 1.0, nan),
         "runs-only": (1.0, nan, nan),
     }[pilot.shape]

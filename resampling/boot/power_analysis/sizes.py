@@ -1,4 +1,4 @@
-"""The smallest studies that tell a given distance from the truth."""
+"""This module searches for the smallest studies that have a given power."""
 
 import math
 from bisect import bisect_left
@@ -25,7 +25,7 @@ class StudySize(NamedTuple):
 
 
 def plans(pilot: Pilot, distance: float, power: float) -> Iterator[StudySize]:
-    """Ways to grow the study until it has this power. None shrinks it."""
+    """Yield ways to grow the study until it has this power. None shrinks it."""
 
     def plan(name: str, assumed: Pilot, grow: _Growth) -> StudySize:
         def is_enough(runs: int, items: int) -> bool:
@@ -34,16 +34,16 @@ def plans(pilot: Pilot, distance: float, power: float) -> Iterator[StudySize]:
         size = grow(pilot.runs, pilot.items, is_enough)
         return StudySize(name, assumed, *size, is_enough(*size))
 
-    ways: dict[str, _Growth] = {}
+    strategies: dict[str, _Growth] = {}
     if pilot.shape != "items-only":
-        ways["more-runs"] = _more_runs
+        strategies["more-runs"] = _more_runs
     if pilot.shape != "runs-only":
-        ways["more-items"] = _more_items
-    if len(ways) == 2:
-        ways["fewest-rows"] = _fewest_rows
-    for name, grow in ways.items():
+        strategies["more-items"] = _more_items
+    if len(strategies) == 2:
+        strategies["fewest-rows"] = _fewest_rows
+    for name, grow in strategies.items():
         yield plan(name, pilot, grow)
-    yield plan("cautious", pilot.cautious(CAUTION), list(ways.values())[-1])
+    yield plan("cautious", pilot.cautious(CAUTION), list(strategies.values())[-1])
 
 
 def _more_runs(runs: int, items: int, is_enough: _Test) -> tuple[int, int]:
@@ -55,8 +55,8 @@ def _more_items(runs: int, items: int, is_enough: _Test) -> tuple[int, int]:
 
 
 def _fewest_rows(runs: int, items: int, is_enough: _Test) -> tuple[int, int]:
-    """Nearly the least runs × items. That minimum is flat, so runs are tried in steps."""
-    factor = _smallest(1, lambda each: is_enough(runs * each, items * each))
+    """Find nearly the least runs × items. That minimum is flat, so runs are tried in steps."""
+    factor = _smallest(1, lambda times: is_enough(runs * times, items * times))
     best = runs * factor, items * factor
     while factor < MAX_SIZE and runs * items < math.prod(best):
         cheaper = range(items, min(math.prod(best) // runs, items * MAX_SIZE) + 1)
@@ -67,8 +67,8 @@ def _fewest_rows(runs: int, items: int, is_enough: _Test) -> tuple[int, int]:
 
 
 def _smallest(start: int, is_enough: Callable[[int], bool]) -> int:
-    """The first size from `start` on that is enough, or MAX_SIZE."""
-    # In steps, as power need not rise throughout: more items leave the few runs to set the df.
+    """Return the first size from `start` on that is enough, or MAX_SIZE."""
+    # Power need not rise throughout: with more items, the few runs set the degrees of freedom.
     low = high = start
     while not is_enough(high):
         if high >= MAX_SIZE:

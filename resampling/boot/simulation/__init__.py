@@ -1,1 +1,1 @@
-"""Synthetic studies with a known answer: the example, and how often intervals hold it."""
+"""This package draws synthetic studies with a known answer, and measures coverage on them."""

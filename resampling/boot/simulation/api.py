@@ -1,4 +1,4 @@
-"""`boot.example` and `boot.coverage`. They print and write nothing."""
+"""This module holds `boot.example` and `boot.coverage`, which print and write nothing."""
 
 from copy import deepcopy
 

@@ -1,4 +1,4 @@
-"""How often intervals hold the truth."""
+"""This module counts how often the intervals of simulated studies hold the truth."""
 
 import math
 from collections.abc import Iterator, Sequence
@@ -66,7 +66,7 @@ def measure_coverage(
     workers: Workers = SERIAL,
     progress: Progress | None = None,
 ) -> list[Coverage]:
-    """The coverage for each design, analysis, score or pair, metric and method, in that order.
+    """Return the coverage for each design, analysis, score or pair, metric and method, in that order.
 
     For one AUC and the difference, on two cores::
 
@@ -74,14 +74,17 @@ def measure_coverage(
             analyses = [CiSettings(score="d", method="all"), DiffSettings(method="all")]
             rows = measure_coverage([Design(runs=3)], analyses, 2000, workers)
     """
-    worlds = [each if isinstance(each, Scenario) else Scenario(each) for each in designs]
+    worlds = [design if isinstance(design, Scenario) else Scenario(design) for design in designs]
     return list(judge([(world, analyses) for world in worlds], studies, workers, progress))
 
 
 def judge(
     trials: Sequence[Trial], studies: int, workers: Workers, progress: Progress | None
 ) -> Iterator[Coverage]:
-    trials = [(world, [settled(world, each) for each in analyses]) for world, analyses in trials]
+    """Run the trials, and compare each of their intervals with the truth."""
+    trials = [
+        (world, [settled(world, settings) for settings in analyses]) for world, analyses in trials
+    ]
     # Before any study, so that a metric without a truth is refused at once.
     truths = [list(map(world.truths, analyses)) for world, analyses in trials]
     found = run_trials(trials, studies, workers, progress)

@@ -1,4 +1,4 @@
-"""The distribution of one random effect: normal or lognormal, with mean 0 and variance 1."""
+"""A random effect of the simulator is normal or lognormal, with mean 0 and variance 1."""
 
 import math
 

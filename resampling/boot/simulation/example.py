@@ -1,4 +1,4 @@
-"""The synthetic example study: two platforms, each at three numbers of reference items."""
+"""The synthetic example study has two platforms, each at three numbers of reference items."""
 
 import numpy as np
 import pandas as pd

@@ -1,4 +1,4 @@
-"""From the options of `coverage` to its rows: what to simulate, and how to analyse it."""
+"""This module turns the options of `coverage` into simulations, and gathers their results."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, fields, replace
@@ -41,14 +41,15 @@ class CoverageReport:
 
     @property
     def statistic(self) -> str:
-        """As a heading names it."""
+        """The statistic, as a heading names it."""
         if self.settings.is_normal_mean:
             return "the mean of standard normal runs"
         names = dict.fromkeys(case[0].metric for case in self.cases)
         titles = {metric.name: metric.title for metric in metrics_of(self.settings)}
-        averaged = all(row.average == "runs" for row in self.rows if row.runs > 1)
-        averaged &= any(row.runs > 1 for row in self.rows)
-        return ", ".join([*(titles.get(n, n) for n in names), *["averaged over runs"] * averaged])
+        text = ", ".join(titles.get(name, name) for name in names)
+        if {row.average for row in self.rows if row.runs > 1} == {"runs"}:
+            text += ", averaged over runs"
+        return text
 
     def to_columns(self) -> dict[str, list[Any]]:
         rows = self.rows
@@ -62,7 +63,7 @@ class CoverageReport:
 
 
 def read_like(settings: CoverageSettings) -> Study | None:
-    """The study that --like names."""
+    """Read the study that --like names."""
     if not settings.like:
         return None
     from boot.tables.read import read_study
@@ -86,7 +87,9 @@ def run_experiment(
         cases.setdefault((row.scenario, row.score, row.against, row.metric), []).append(row)
     order = [*settings.method, "sampling-level"].index
     return CoverageReport(
-        settings, [sorted(own, key=lambda row: order(row.method)) for own in cases.values()], notes
+        settings,
+        [sorted(case, key=lambda row: order(row.method)) for case in cases.values()],
+        notes,
     )
 
 

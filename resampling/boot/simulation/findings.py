@@ -1,4 +1,4 @@
-"""What measured coverage shows, in words, allowing for the chance in a finite simulation."""
+"""This module puts measured coverage into words, allowing for the simulation's own error."""
 
 from collections import defaultdict
 from collections.abc import Sequence
@@ -16,7 +16,7 @@ _TELLING_SE = 0.015
 
 
 def standing(row: Coverage) -> Literal["short", "wide", "level"]:
-    """Whether coverage lies below or above the level by more than chance, by a binomial test."""
+    """Say whether coverage lies below or above the level by more than chance, by a binomial test."""
     held = round(row.coverage * row.judged) if row.judged else 0
     if bdtr(held, row.judged, row.level) < _FALSE_ALARM:
         return "short"
@@ -26,7 +26,7 @@ def standing(row: Coverage) -> Literal["short", "wide", "level"]:
 
 
 def rule_names(rows: Sequence[Coverage]) -> list[str]:
-    """For each row, its method or its interval rule or both: whatever tells the rules apart."""
+    """Name each row by its method, its interval rule or both: whatever tells them apart."""
     rules = {(row.method, row.interval) for row in rows}
     methods = {method for method, _ in rules}
     if len(rules) == len(methods):
@@ -35,12 +35,12 @@ def rule_names(rows: Sequence[Coverage]) -> list[str]:
 
 
 def findings(rows: Sequence[Coverage]) -> list[str]:
-    """A sentence for each method and interval rule, and one on what was withheld."""
+    """Return a sentence for each method and interval rule, and one on what was withheld."""
     by_rule = defaultdict(list)
     for name, row in zip(rule_names(rows), rows, strict=True):
         if not row.is_withheld:
             by_rule[name].append(row)
-    sentences = [f"{name} {_finding(own)}." for name, own in by_rule.items()]
+    sentences = [f"{name} {_finding(of_rule)}." for name, of_rule in by_rule.items()]
     if withheld := sum(row.is_withheld for row in rows):
         sentences.append(
             f"In {withheld} of {len(rows)} cases the coverage is unknown: the simulated width is "
@@ -71,7 +71,7 @@ def _finding(rows: Sequence[Coverage]) -> str:
     if faults:
         return "; it ".join(faults)
     extremes = min(row.coverage for row in rows), max(row.coverage for row in rows)
-    span = " to ".join(dict.fromkeys(f"{each:.1%}" for each in extremes))
+    span = " to ".join(dict.fromkeys(f"{share:.1%}" for share in extremes))
     if any(row.level * (1 - row.level) / row.judged > _TELLING_SE**2 for row in rows):
         return f"covers {span}, in too few studies to tell that from {level}: raise --studies"
     return f"is within chance of {level}, at {span}"

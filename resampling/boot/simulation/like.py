@@ -1,4 +1,4 @@
-"""Studies drawn from a user's own rows, for --like.
+"""This module draws studies from a user's own rows, for --like.
 
 Drawing runs and items with replacement counts the run × item noise three times: as itself, as a
 difference between runs and as one between items. So a drawn cell (one item in one run) keeps its
@@ -54,7 +54,7 @@ class _Partition:
 
 @dataclass(frozen=True, eq=False)
 class Imitation:
-    """The world that one group's rows suggest for one metric of one score or pair."""
+    """The population that one group's rows suggest for one metric of one score or pair."""
 
     group: Group
     metric: Metric
@@ -119,8 +119,10 @@ class Imitation:
         if average == "pooled" or self.keeps_run == 1:
             values = self._values(group, average)
         else:
-            each = [self._values(self._population(run), "pooled") for run in range(group.runs)]
-            values = np.nanmean(each, axis=0)
+            run_values = [
+                self._values(self._population(run), "pooled") for run in range(group.runs)
+            ]
+            values = np.nanmean(run_values, axis=0)
         return {(n, self.metric.name): float(v) for n, v in zip(group.scores, values, strict=True)}
 
     def _values(self, group: Group, average: str) -> Floats:
@@ -129,9 +131,9 @@ class Imitation:
     def _population(self, run: int) -> Group:
         """The rows, weighted by how often they turn up in a copy of this run."""
         group, (rows_by_cell, by_run, by_item, _) = self.group, self._partitions
-        is_own = by_run.parts == run
-        lent = (np.bincount(by_item.parts, is_own) / by_item.sizes)[by_item.parts]
-        chance = (self.keeps_run * is_own + (1 - self.keeps_run) * lent)[rows_by_cell.parts]
+        is_in_run = by_run.parts == run
+        lent = (np.bincount(by_item.parts, is_in_run) / by_item.sizes)[by_item.parts]
+        chance = (self.keeps_run * is_in_run + (1 - self.keeps_run) * lent)[rows_by_cell.parts]
         return replace(group, weight=chance if group.weight is None else chance * group.weight)
 
     @cached_property
@@ -162,7 +164,7 @@ def _on_one_scale(group: Group) -> Group:
 
     def rescaled(score: Floats) -> Floats:
         runs = np.split(score, np.flatnonzero(is_group_start(group.run))[1:])
-        ranks = np.concatenate([(rankdata(own, axis=0) - 0.5) / len(own) for own in runs])
+        ranks = np.concatenate([(rankdata(run, axis=0) - 0.5) / len(run) for run in runs])
         return np.take_along_axis(np.sort(score, axis=0), (ranks * len(score)).astype(int), axis=0)
 
     return replace(group, scores={name: rescaled(score) for name, score in group.scores.items()})

@@ -1,4 +1,4 @@
-"""Draw synthetic studies: ``simulate(Design(runs=5, items=100), np.random.default_rng(0))``."""
+"""This module draws a synthetic study, as in ``simulate(Design(runs=5), default_rng(0))``."""
 
 import math
 from collections.abc import Iterable, Iterator, Mapping

@@ -1,4 +1,4 @@
-"""The user's own intervals: what --like imitates, and what its studies are held against."""
+"""This module analyses the user's own rows, which --like imitates and is compared with."""
 
 import math
 from dataclasses import replace
@@ -29,7 +29,7 @@ _REPEATS = (
 def trials_like(
     study: Study, settings: CoverageSettings
 ) -> tuple[list[Trial], RealWidths, list[str]]:
-    """A trial for each group, score or pair, and metric that can have one. Notes name the rest."""
+    """Return a trial for each group, score or pair, and metric that can have one."""
     compared = settings.analysis(study.roles.scores).comparisons(study.roles.scores, study.spelling)
     subjects = list(dict.fromkeys(s for names in compared for s in (*zip(names), names)))
     real = analyse(study, settings.deciding_analysis(subjects))
@@ -89,7 +89,7 @@ def _obstacle(row: Row) -> str | None:
 
 
 def beside_the_real(row: Coverage, widths: RealWidths) -> Coverage:
-    """With the real width, and without the shares unless the simulated width is close to it."""
+    """Add the real width, and withhold the coverage unless the simulated width is close to it."""
     kind = IntervalKind(row.score, row.against, row.metric, row.method, row.interval)
     real = widths[tuple(row.scenario.key.values()), kind]
     if abs(row.width - real) <= WIDTH_TOLERANCE * real:

@@ -1,4 +1,4 @@
-"""Draw many studies, and analyse each as a user would."""
+"""This module draws many studies, and analyses each as a user would."""
 
 import hashlib
 import math
@@ -22,7 +22,7 @@ from boot_config.analysis import CiSettings
 from boot_config.design import Design
 from boot_config.errors import InputError
 
-# For each score and metric.
+# The true value of each score and metric.
 Truths = dict[tuple[str | None, str], float]
 
 
@@ -38,7 +38,7 @@ class World(Protocol):
 
     @property
     def description(self) -> Mapping[str, Any]:
-        """What tells it from other worlds of the same key."""
+        """What tells it from other populations of the same key."""
 
     def draw(self, rng: Generator) -> Group: ...
 
@@ -47,7 +47,7 @@ class World(Protocol):
 
 @dataclass(frozen=True, eq=False)
 class Scenario:
-    """The world of a design. Equal designs need a `key` each to get studies of their own."""
+    """The population of a `Design`. Equal designs need different keys to get different studies."""
 
     design: Design
     key: Mapping[str, str] = field(default_factory=dict)
@@ -95,14 +95,14 @@ class IntervalKind(NamedTuple):
         return cls(row.score, row.against, row.metric, row.method, rule)
 
 
-# Of one analysis: each study's estimate and ends.
+# For one analysis, this holds each study's estimate and bounds.
 Intervals = dict[IntervalKind, list[tuple[float, float, float]]]
 # The analyses to apply to the same studies. The first one's seed makes the studies.
 Trial = tuple[World, Sequence[CiSettings]]
 
 
 def study_of(world: World, seed: int, number: int) -> Group:
-    """It depends on the world, the seed and its number alone, and so do its resamples."""
+    """Draw a study. It and its resamples depend only on the world, the seed and the number."""
     identity = world.design if isinstance(world, Scenario) else None
     digest = hashlib.sha256(repr((identity, dict(world.key), seed, number)).encode())
     group = world.draw(np.random.default_rng(int.from_bytes(digest.digest())))
@@ -110,7 +110,7 @@ def study_of(world: World, seed: int, number: int) -> Group:
 
 
 def settled(world: World, settings: CiSettings) -> CiSettings:
-    """With the choices that follow the design made once, since the truth depends on them."""
+    """Make the choices that follow from the design once, since the truth depends on them."""
     chosen = analysis_settings(as_study([study_of(world, settings.seed, 0)]), settings)
     # The workers share out whole studies, so each study keeps to one thread.
     return chosen.model_copy(

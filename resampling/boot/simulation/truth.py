@@ -1,4 +1,4 @@
-"""A design's true values over new runs and new items, by quadrature, to about 1e-5."""
+"""This module finds a design's true values by quadrature, to about 1e-5."""
 
 import math
 from collections.abc import Iterator
@@ -16,8 +16,8 @@ from boot_config.design import Design, Detector
 
 _STEPS_PER_SD = 400
 # Effects are followed to this many standard deviations of the normal value behind them.
-_REACH = 5.5
-_RUN_NODES = np.linspace(-_REACH, _REACH, 89)
+_TAIL_LIMIT = 5.5
+_RUN_NODES = np.linspace(-_TAIL_LIMIT, _TAIL_LIMIT, 89)
 
 
 @dataclass(frozen=True)
@@ -41,15 +41,15 @@ class _Distribution:
 def true_values(
     design: Design, metric: str | Metric = "auc", average: str = "pooled"
 ) -> dict[str, float]:
-    """The true metric of each score. That of a difference is the difference of these.
+    """Return the true metric of each score. A true difference is the difference of these.
 
     It is NaN for a metric that needs other scores than the simulator's, such as probabilities.
     """
-    spec = metric_named(metric.lower()) if isinstance(metric, str) else metric
+    declared = metric_named(metric.lower()) if isinstance(metric, str) else metric
     return {
         name: sum(
-            chance * spec.true_value(spec, population)
-            for chance, population in _populations(detector, design.prevalence, spec, average)
+            chance * declared.true_value(declared, population)
+            for chance, population in _populations(detector, design.prevalence, declared, average)
         )
         for name, detector in design.detectors.items()
     }
@@ -64,9 +64,9 @@ def scale_of(detector: Detector) -> Scale:
         fpr, tpr = _curve(negatives, positives, separation, _cuts(detector, separation))
         return float(np.trapezoid(tpr, fpr)) - detector.auc
 
-    reach = 4 * negatives.grid[-1]
+    extent = 4 * negatives.grid[-1]
     # Rounded, so that machines whose arithmetic differs in the last bit simulate the same study.
-    separation = round(brentq(excess, -reach, reach, xtol=1e-11), 7)
+    separation = round(brentq(excess, -extent, extent, xtol=1e-11), 7)
     return Scale(separation, tuple(_cuts(detector, separation).tolist()))
 
 
@@ -88,17 +88,17 @@ def _pooled_classes(detector: Detector) -> tuple[_Distribution, _Distribution]:
 
 
 def _populations(
-    detector: Detector, prevalence: float, spec: Metric, average: str
+    detector: Detector, prevalence: float, declared: Metric, average: str
 ) -> Iterator[tuple[float, TrueCurve]]:
-    """The population of all rows, or that of each kind of run, with its probability."""
+    """Yield the population of all rows, or that of each kind of run, with its probability."""
     # Without a label, a metric is a mean over rows, which averaging runs does not change.
-    by_run = average == "runs" and spec.reads_label
+    by_run = average == "runs" and declared.reads_label
     scale = scale_of(detector)
     classes = _pooled_classes(detector)
     if by_run:
         classes = (rows := _sum_of([(sd, detector.skew) for sd in _row_sds(detector)])), rows
     # A shift changes a run's own value only by moving its scores across a cut or a threshold.
-    is_cut = bool(scale.cuts) or spec.threshold is not None
+    is_cut = bool(scale.cuts) or declared.threshold is not None
     shifts = _nodes(detector.shift_sd if by_run and is_cut else 0.0, 0.0)
     for effect, chance in _nodes(detector.run_sd if by_run else 0.0, detector.skew):
         for shift, shift_chance in shifts:
@@ -125,8 +125,8 @@ def _sum_of(effects: list[tuple[float, float]]) -> _Distribution:
     """Convolve independent effects, each given as (standard deviation, skewness), on a grid."""
     effects = [(sd, skew) for sd, skew in effects if sd]
     step = math.hypot(*(sd for sd, _ in effects)) / _STEPS_PER_SD
-    reach = sum(sd * skewed(np.array(_REACH), skew).item() for sd, skew in effects)
-    half = 2 ** math.ceil(math.log2(reach / step))
+    extent = sum(sd * skewed(np.array(_TAIL_LIMIT), skew).item() for sd, skew in effects)
+    half = 2 ** math.ceil(math.log2(extent / step))
     edges = (np.arange(-half, half + 1) - 0.5) * step
     spectrum = np.ones(half + 1, dtype=complex)
     for sd, skew in effects:
