@@ -140,12 +140,15 @@ def _screen(
     found = [results.replicates(single, method)[0][0] for single in singles]
     count = max(*map(len, found), 1)
     values = np.array([side if len(side) else np.full(count, np.nan) for side in found])
-    firsts, seconds, ratios = sides[::2], sides[1::2], []
+    first_sides, second_sides, ratios = sides[::2], sides[1::2], []
 
     def differences() -> Iterator[Floats]:
         step = max(_VALUES_AT_ONCE // count, 1)
         for start in range(0, len(pairs), step):
-            some = values[firsts[start : start + step]] - values[seconds[start : start + step]]
+            some = (
+                values[first_sides[start : start + step]]
+                - values[second_sides[start : start + step]]
+            )
             with np.errstate(all="ignore"):
                 ratios.append(np.abs(some.mean(axis=1)) / some.std(axis=1))
             yield some

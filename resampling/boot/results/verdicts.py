@@ -6,10 +6,10 @@ from itertools import compress
 
 from boot_config.verdicts import Hypothesis
 
-# In Monte Carlo errors. Two seeds' ends differ by more about once in twelve, and then only half
+# In Monte Carlo errors. Two seeds' bounds differ by more about once in twelve, and then only half
 # the time in the direction that matters.
 _PLAUSIBLE_SHIFT = 2.5
-# A width below this share of the ends is the rounding error of sums.
+# A width below this share of the bounds is the rounding error of sums.
 _NO_WIDTH = 1e-12
 
 
@@ -18,7 +18,7 @@ def meets(
 ) -> bool:
     """Whether the interval satisfies this verdict's own inequality.
 
-    One without ends or without width satisfies none: a sample that shows no variation is no proof.
+    One without bounds or without width satisfies none: a sample that shows no variation is no proof.
     """
     return verdict in _met(low, high, margin, better)
 
@@ -50,8 +50,8 @@ def could_change(
     low_shift, high_shift = (_PLAUSIBLE_SHIFT * error for error in mc_errors)
     require, terms = hypothesis.require, (hypothesis.margin, hypothesis.better)
     outcomes = {
-        (verdict_of(*ends, *terms), require and meets(require, *ends, *terms))
-        for ends in ((low - low_shift, high + high_shift), (low + low_shift, high - high_shift))
+        (verdict_of(*bounds, *terms), require and meets(require, *bounds, *terms))
+        for bounds in ((low - low_shift, high + high_shift), (low + low_shift, high - high_shift))
     }
     return len(outcomes) > 1
 

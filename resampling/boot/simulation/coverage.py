@@ -66,7 +66,7 @@ def measure_coverage(
     workers: Workers = SERIAL,
     progress: Progress | None = None,
 ) -> list[Coverage]:
-    """Return the coverage for each design, analysis, score or pair, metric and method, in that order.
+    """Return a row for each design, analysis, score or pair, metric and method, in that order.
 
     For one AUC and the difference, on two cores::
 

@@ -16,7 +16,7 @@ _TELLING_SE = 0.015
 
 
 def standing(row: Coverage) -> Literal["short", "wide", "level"]:
-    """Say whether coverage lies below or above the level by more than chance, by a binomial test."""
+    """Say, by a binomial test, whether the coverage lies below or above the level."""
     held = round(row.coverage * row.judged) if row.judged else 0
     if bdtr(held, row.judged, row.level) < _FALSE_ALARM:
         return "short"

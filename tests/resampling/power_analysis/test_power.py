@@ -205,7 +205,7 @@ def test_runs_with_their_own_items_can_always_get_there():
 def test_a_group_without_an_interval_gets_a_note_and_the_others_go_on():
     rows = boot.power(boot.example(), where=["platform=alpha", "n_ref=10"], by="attack")
     assert list(rows.query("attack == 'none'").note) == [
-        "There is no interval: the rows have one class."
+        "There is no interval: the rows have one class"
     ]
     assert rows.query("attack != 'none'").detectable.gt(0).all()
 
