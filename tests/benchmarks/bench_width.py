@@ -13,6 +13,8 @@ from itertools import product
 from pathlib import Path
 
 import numpy as np
+import pandas as pd
+from scipy.signal import lfilter
 from scipy.special import expit
 
 import boot
@@ -56,6 +58,69 @@ def leaderboard(scale):
     frame = frame.loc[frame.index.repeat(100)].assign(model=np.arange(100 * len(frame)) % 100)
     score = frame["d"] + frame["label"] * frame["model"] / 50 + rng.normal(size=len(frame))
     return frame[["model", "item", "label"]].assign(score=score)
+
+
+def with_sites(scale):
+    frame = usual(scale)
+    return frame.assign(site=frame["item"] // 20)
+
+
+def series(scale):
+    rng, rows = np.random.default_rng(0), 100_000 * scale
+    errors = lfilter([1], [1, -0.8], rng.normal(size=(2, rows)))
+    times = pd.date_range("2020-01-01", periods=rows, freq="min")
+    return pd.DataFrame({"timestamp": times, "label": 0.0, "d": errors[0], "e": errors[1]})
+
+
+def unused_columns(scale):
+    """Half of the columns hold codes, which the check for dependence has to try."""
+    frame, rng = synthetic(1, 10_000 * scale, 1), np.random.default_rng(0)
+    codes = pd.DataFrame(rng.integers(50, size=(len(frame), 500))).add_prefix("code")
+    numbers = pd.DataFrame(rng.random((len(frame), 500))).add_prefix("number")
+    return pd.concat([frame, codes, numbers], axis=1)
+
+
+def numeric_labels(scale):
+    frame = usual(scale)
+    truth = np.random.default_rng(0).exponential(size=frame["item"].max() + 1)[frame["item"]]
+    return frame.assign(label=truth, d=frame["d"] - truth, e=frame["e"] - truth)
+
+
+def survival(scale):
+    return numeric_labels(scale).assign(event=lambda rows: 1 * (rows["item"] % 3 > 0))
+
+
+def grades(scale):
+    frame = numeric_labels(scale)
+    return frame.assign(**{name: frame[name].abs().round().clip(0, 4) for name in ("label", *"de")})
+
+
+def error_counts(scale):
+    frame, rng = usual(scale).drop(columns="label"), np.random.default_rng(0)
+    words = frame["item"] % 30 + 1
+    return frame.assign(words=words, d=rng.binomial(words, 0.1), e=rng.binomial(words, 0.11))
+
+
+def queries(scale):
+    return synthetic(1, 2_000 * scale, 1, rows_per_item=50, label_per_row=True).drop(
+        columns="attack"
+    )
+
+
+def many_files(folder, scale):
+    for run, rows in synthetic(500 * scale, 200, 1).groupby("run"):
+        rows.drop(columns="run").to_csv(folder / f"seed{run}.csv", index=False)
+    return {"data": str(folder)}
+
+
+def search_results(folder, scale):
+    rng, count = np.random.default_rng(0), 100 * scale
+    scores = rng.normal(0.8, 0.02, (count, 1)) + rng.normal(0, 0.02, (count, 10))
+    frame = pd.DataFrame(scores, columns=[f"split{fold}_test_score" for fold in range(10)])
+    frame["mean_test_score"], frame["param_C"] = scores.mean(axis=1), range(count)
+    frame["params"] = [str({"C": value}) for value in range(count)]
+    frame.to_csv(folder / "cv_results.csv", index=False)
+    return {"data": str(folder / "cv_results.csv"), "folds": 10}
 
 
 def logs(folder, scale):
@@ -106,6 +171,15 @@ CASES = {
     "`--macro`, 200 tasks": (many_tasks, "diff", dict(macro="task")),
     "10 runs against 3": (lambda s: long_layout(s).query("model == 'd' or run < 4"), "diff", {}),
     "two cohorts": (long_layout, "diff", dict(unpaired="items")),
+    "clusters of 20 items": (with_sites, "diff", dict(cluster_by="site")),
+    "timestamps, `mae`": (series, "diff", dict(metric="mae")),
+    "10,000 rows, 1,000 unused columns": (unused_columns, "diff", {}),
+    "`ratio`": (error_counts, "diff", dict(metric="ratio", denominator="words")),
+    "`pearson`, `spearman`": (numeric_labels, "diff", dict(metric="pearson,spearman")),
+    "`quadratic-kappa`": (grades, "diff", dict(metric="quadratic-kappa")),
+    "`c-index`": (survival, "diff", dict(metric="c-index", event="event")),
+    "`ndcg@10`, `mrr`": (queries, "diff", dict(metric="ndcg@10,mrr")),
+    "`iqm`": (lambda scale: usual(scale).drop(columns="label"), "diff", dict(metric="iqm")),
     "`rank`, 100 models": (leaderboard, "rank", {}),
     "`inspect`": (usual, "inspect", {}),
     "`power`": (usual, "power", dict(detect=0.01)),
@@ -113,6 +187,8 @@ CASES = {
 # Name -> what writes files of some scale and gives the options for them, and the command.
 ON_FILES = {
     "labels from another file": (label_file, "diff"),
+    "500 files": (many_files, "diff"),
+    "`rank`, `cv_results_` of 100 candidates": (search_results, "rank"),
     "200 MB of evaluation logs": (logs, "diff"),
     "`coverage`, 400 studies of 1,000 rows": (simulated, "coverage"),
     "The same with `--like`": (like, "coverage"),
