@@ -14,12 +14,12 @@ COMMANDS = {
     "ci": "analyse",
     "diff": "analyse",
     "rank": "analyse",
-    "inspect": "inspect",
-    "power": "power",
-    "coverage": "coverage",
+    "inspect": "diagnose",
+    "power": "diagnose",
+    "coverage": "diagnose",
     "run": "run",
-    "example": "example",
-    "bagging_demo": "bagging_demo",
+    "example": "demos",
+    "bagging_demo": "demos",
 }
 # Click's class, or that of the copy of Click that newer Typers hold and do not export.
 _UsageError: Any = typer.BadParameter.__base__

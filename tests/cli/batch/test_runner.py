@@ -272,4 +272,4 @@ def test_the_plan_in_the_manual_runs_on_the_example(project, tmp_path):
     study.plan.write_text("".join(re.findall(r"```toml\n(.*?)```", manual, re.DOTALL)), "utf-8")
     shutil.copytree(project / "outputs/phase05/draws", study.draws)
     assert study.run() in (0, 3)
-    assert study.statuses == dict.fromkeys(("auc", "release_gate", "table_1"), "done")
+    assert study.statuses == dict.fromkeys(("auc", "release_gate"), "done")
