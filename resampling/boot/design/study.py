@@ -115,6 +115,8 @@ class Roles:
     inputs: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
     # The columns without a role.
     unused: tuple[str, ...] = ()
+    # The tool that wrote the logs, if the mean of each equals the result that it reports.
+    agrees_with: str | None = None
 
 
 @dataclass(frozen=True, eq=False)

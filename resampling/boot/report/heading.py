@@ -122,6 +122,8 @@ def heading(summary: Summary) -> list[str]:
     data = f"Data: {sizes(summary)}."
     if conditions := [_condition(*pair) for pair in summary.settings.where.items()]:
         data += f" Only rows where {listed(conditions)}."
+    if tool := summary.roles.agrees_with:
+        data += f" The mean of each log agrees with the result that {tool} reports."
     lines = [data]
     if design := " ".join(design_sentences(summary)):
         lines.append(f"Design: {design}")

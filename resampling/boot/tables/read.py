@@ -26,6 +26,7 @@ from boot.tables.formats.opening import (
     refuse_copied_files,
 )
 from boot.tables.formats.source import Hints, Source
+from boot.tables.logs.following import Followed, follow_logs, prepare_logs
 from boot.tables.needs import Needs, implied_options, named_columns, needs_of
 from boot.tables.roles.assign import assign_roles
 from boot.tables.roles.assignment import FILE_NAME, Assignment
@@ -59,6 +60,7 @@ def read_study(
     needs = needs_of(settings)
     found, paths, labels = _open_tables(data, settings, needs, lazy, cache)
     sources: Sequence[Source] = list(found.tables)
+    given = settings
     if implied := implied_options(settings, sources):
         settings = settings.model_copy(update=implied)
         needs = needs_of(settings)
@@ -70,7 +72,12 @@ def read_study(
     roles = assign_roles(Headers(sources, labels), root_paths, settings, needs)
     if labels:
         choose_label_keys(roles, labels)
-    sources = _select_files(sources, roles)
+    logs = Followed()
+    if sources[0].log:
+        logs = follow_logs(sources, roles, given, lambda tables: _select_files(tables, roles))
+        roots = {table: roots[source] for table, source in logs.tables.items()}
+    sources = list(logs.tables) or _select_files(sources, roles)
+    implied |= logs.implied
     parts = _partition(sources, roles) if lazy else [sources]
     # A study of one part is loaded once, and stays in memory.
     in_memory = [load_part(sources, roles)] if len(parts) == 1 else []
@@ -83,13 +90,13 @@ def read_study(
     _refuse_copies(sources, roles)
     classes = _classes_or_questions(survey, roles)
     folds = count_folds(next(survey.rows()), roles, roles.fold) if roles.fold else None
-    notes = [*found.notes, *survey.notes, *_notes_on_groups(survey, roles)]
+    notes = [*found.notes, *logs.notes, *survey.notes, *_notes_on_groups(survey, roles)]
     by_part = _GroupsByPart(load, roles, classes, notes)
     # Building the groups raises any open questions, with those that the rows add to them.
     groups = list(by_part) if in_memory or roles.questions else by_part
     assert classes is not None
     return Study(
-        _shown_roles(roles, classes),
+        replace(_shown_roles(roles, classes), agrees_with=logs.agrees_with),
         groups,
         roles.spelling,
         tuple(found.files),
@@ -142,6 +149,8 @@ def _open_tables(
         label_names = {hints.label} if hints.label else set(columns.LABEL)
         leave_out_side_tables(found, set(map(caseless, scores)), label_names)
         add_path_columns(found.tables, settings.name_pattern)
+        prepared = prepare_logs(list(found.tables), settings)
+        found.tables = dict(zip(prepared, found.tables.values(), strict=True))
     return found, paths, labels
 
 

@@ -44,7 +44,7 @@ _NO_DATA = re.compile(
 )
 # lm-evaluation-harness and Inspect write totals beside their logs.
 _LOGS = re.compile(r"samples_.*\.jsonl.*|eval-set\.json")
-_TOTALS = re.compile(r"results_\d{4}-\d\d-\d\dT[\d.-]+\.json|logs\.json|eval-set\.json")
+_TOTALS = re.compile(r"(?!samples_).*_\d{4}-\d\d-\d\dT[\d.-]+\.json|logs\.json|eval-set\.json")
 _LONGEST_RESULT_HEADER = 1 << 14
 
 

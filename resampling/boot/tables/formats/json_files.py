@@ -4,6 +4,7 @@ import json
 import re
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
+from functools import partial
 from itertools import chain, islice
 from pathlib import Path
 from typing import Any
@@ -59,9 +60,16 @@ def open_json(path: Path, hints: Hints) -> Source:
         raise empty(path)
     opening: Any = first[0][1] if first else []
     if len(first) == 1 and inspect_log.is_log(opening):
-        return inspect_log.source_of(path, opening, opening.get("samples"))
+        # The oldest logs keep the reductions among the results.
+        reductions = opening.get("reductions") or value_at(
+            opening, ("results", "sample_reductions")
+        )
+        return inspect_log.source_of(path, opening, opening.get("samples"), lambda: reductions)
     if harness_log.is_record(opening):
-        return harness_log.as_log(_open_lines(path, hints, first, is_log=True), opening)
+        return harness_log.open_log(path, opening, partial(_open_lines, path, hints, first))
+    if isinstance(opening, list) and opening and harness_log.is_record(opening[0]):
+        # Up to version 0.4.2, the harness wrote one list.
+        return harness_log.open_log(path, opening[0], partial(_open_old_log, path, opening))
     if len(first) > 1:
         return _open_lines(path, hints, first)
     return _open_document(path, hints, opening)
@@ -88,9 +96,18 @@ def _open_document(path: Path, hints: Hints, document: Any) -> Source:
     )
 
 
+def _open_old_log(path: Path, records: list[Any], metrics: Sequence[str]) -> Source:
+    _refuse_other_values(records, path, "record", range(1, len(records) + 1))
+    fields = list(fields_of([*records[:_SURVEYED_RECORDS], dict.fromkeys(metrics)], frozenset()))
+    table = table_of(records, fields, path).rename_columns(_names(fields))
+    return loaded_source(path, table, locate=lambda row: f"record {row + 1:,}", path=path)
+
+
 def _open_lines(
-    path: Path, hints: Hints, first: list[tuple[int, Any]], is_log: bool = False
+    path: Path, hints: Hints, first: list[tuple[int, Any]], metrics: Sequence[str] = ()
 ) -> Source:
+    """A log names its `metrics`, which spares the search for fields that begin in later lines."""
+
     def numbered(values: Any = None) -> Iterator[tuple[int, Record]]:
         for count, (line, value) in enumerate(values or _values(path, hints.encoding)):
             found = _records_of(value, hints, path) if hints.records else [value]
@@ -101,8 +118,9 @@ def _open_lines(
         return (record for _, record in numbered())
 
     surveyed = [record for _, record in numbered(first)]
-    has_more = len(first) == _SURVEYED_RECORDS and not is_log
+    has_more = len(first) == _SURVEYED_RECORDS and not metrics
     fields = _fields(path, hints, surveyed, records() if has_more else None)
+    fields |= {(name,): {float} for name in metrics if (name,) not in fields}
     order = list(fields)
 
     def read(positions: Sequence[int], numeric: Collection[int]) -> pa.Table:

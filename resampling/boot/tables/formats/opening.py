@@ -26,7 +26,6 @@ from boot.tables.formats.arrow_tables import open_feather, open_parquet
 from boot.tables.formats.delimited import open_delimited
 from boot.tables.formats.inspect_log import open_eval
 from boot.tables.formats.json_files import open_json
-from boot.tables.formats.log_checks import tell_evaluations_apart
 from boot.tables.formats.source import Hints, NoTableError, Source, open_bytes, table_of_columns
 from boot.tables.formats.workbook import open_workbook
 from boot_config.errors import InputError
@@ -123,8 +122,7 @@ def open_files(paths: list[Path], hints: Hints, cache: Cache | None) -> Found:
             "name another path, or try synthetic data with 'boot example'."
         )
         raise InputError(" ".join([remedy, *found.notes]))
-    tell_evaluations_apart(list(found.tables), hints)
-    found.notes += _notes_of(found.tables, hints)
+    found.notes += _notes_of(found.tables)
     return found
 
 
@@ -226,17 +224,13 @@ def _as_question(path: Path, fault: NoTableError) -> InputError:
     return OpenQuestions(str(path), [fault.question]) if fault.question else fault
 
 
-def _notes_of(sources: Collection[Source], hints: Hints) -> list[str]:
-    """Each note once, with the files or tasks that it is about."""
-    metrics = {caseless(name) for source in sources for name in source.metrics}
-    about: dict[str, dict[str, None]] = {}
+def _notes_of(sources: Collection[Source]) -> list[str]:
+    """Each note once, with the files that it is about."""
+    about: dict[str, list[str]] = {}
     for source in sources:
-        notes = list(source.notes)
-        if source.metrics and metrics.isdisjoint(hints.expected):
-            notes.append(f"The score is the logs' first metric, {quoted(source.metrics[0])}")
-        for note in notes:
-            about.setdefault(note, {})[source.constants.get("task", source.name)] = None
-    return [f"{note}: {listed_files(list(names))}." for note, names in about.items()]
+        for note in source.notes:
+            about.setdefault(note, []).append(source.name)
+    return [f"{note}: {listed_files(names)}." for note, names in about.items()]
 
 
 def _suffix_by_content(path: Path) -> str | None:

@@ -5,18 +5,21 @@ import os
 import sys
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
-from dataclasses import dataclass, field
-from functools import lru_cache
+from dataclasses import dataclass, field, replace
+from functools import cache, lru_cache, partial
 from pathlib import Path
 from typing import IO, Any
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 
+from boot.arrays import Flags
 from boot.parallel.machine import available_cores
-from boot.tables.cells.keys import refuse_too_many_rows
+from boot.tables.cells.keys import Integers, refuse_too_many_rows
 from boot.tables.cells.words import ColumnNames, tidy
 from boot.tables.files.finding import STANDARD_INPUT
+from boot.tables.logs.declarations import Log, RowChoice
 from boot_config import columns as limits
 from boot_config.errors import InputError
 from boot_config.questions import Question
@@ -61,11 +64,10 @@ class Source:
     holds_arrays: bool = False
     # Whether it is one JSON object, as a file of settings is too.
     is_one_object: bool = False
-    # An evaluation log has metrics, first the one that `score` holds, and hashes of its items.
-    metrics: Sequence[str] = ()
-    item_hashes: Callable[[], Mapping[Any, Any]] | None = None
-    # When the evaluation ran.
-    date: str = ""
+    # What the file declares besides its rows, if it is an evaluation log.
+    log: Log | None = None
+    # Where a result is the plain mean over its parts: the part that these rows are.
+    stratum: str = ""
 
     def position(self, column: str) -> int | None:
         return _column_names(self.columns).position(column, self.name)
@@ -83,6 +85,10 @@ class Source:
         """Up to `HEAD_ROWS` rows of these columns."""
         table = self.read_head(positions) if self.read_head else self.read(positions, ())
         return table[:HEAD_ROWS]
+
+    def cells(self, column: str) -> pa.ChunkedArray:
+        """All the cells of a column, which is named exactly."""
+        return self.read([self.columns.index(column)], ()).column(0)
 
 
 @dataclass(frozen=True)
@@ -117,6 +123,50 @@ def loaded_source(name: object, table: pa.Table, **details: Any) -> Source:
         is_loaded=True,
         **details,
     )
+
+
+def with_columns(source: Source, added: Mapping[str, Any], without: Collection[str] = ()) -> Source:
+    """The table with further or replaced columns. One given as a function is computed when read."""
+    kept = [place for place, name in enumerate(source.columns) if name not in without]
+    names = (*(source.columns[p] for p in kept), *(n for n in added if n not in source.columns))
+    computed = {names.index(name): name for name in added}
+
+    @cache
+    def compute(name: str) -> Any:
+        return added[name]() if callable(added[name]) else added[name]
+
+    def read(
+        positions: Sequence[int], numeric: Collection[int] = (), head: bool = False
+    ) -> pa.Table:
+        stored = [position for position in positions if position not in computed]
+        cells = {}
+        if wanted := [kept[position] for position in stored]:
+            numbers = [kept[position] for position in stored if position in numeric]
+            table = source.head(wanted) if head else source.read(wanted, numbers)
+            cells = dict(zip(stored, table.columns, strict=True))
+        for position in computed.keys() & positions:
+            cells[position] = compute(computed[position])[: HEAD_ROWS if head else None]
+        return table_of_columns([cells[position] for position in positions])
+
+    return replace(source, columns=names, read=read, read_head=partial(read, head=True))
+
+
+def with_rows(source: Source, rows: Integers) -> Source:
+    """The table of these rows, which messages still locate in the file."""
+    return replace(
+        source,
+        read=lambda positions, numeric: source.read(positions, numeric).take(rows),
+        locate=lambda row: source.locate(int(rows[row])),
+        read_head=None,
+    )
+
+
+def rows_chosen(source: Source, choice: RowChoice) -> Flags:
+    """Flag the rows of a log that have these values, as text, in these columns."""
+    is_chosen = np.ones(len(source.cells("score")), bool)
+    for column, values in choice.items():
+        is_chosen &= np.asarray(pc.is_in(source.cells(column), pa.array(list(values))))
+    return is_chosen
 
 
 def column_of(cells: Any) -> pa.Array | pa.ChunkedArray:

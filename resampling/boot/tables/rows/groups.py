@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 from boot.arrays import Codes, Flags, Floats
 from boot.design.study import Group
 from boot.tables.cells import keys
+from boot.tables.cells.ids import ids_of_texts
 from boot.tables.cells.keys import Integers
 from boot.tables.cells.words import natural_key, quoted
 from boot.tables.roles.assignment import Assignment
@@ -32,10 +33,7 @@ class GroupCutter:
         self.run, self.run_names = rows.numbered(roles.run), _run_names(rows, roles)
         self.item = rows.numbered(roles.item) if roles.item else None
         self.cluster = rows.numbered(roles.clusters) if roles.clusters else None
-        self.task = rows.ids(roles.macro).natural_codes() if roles.macro else None
-        self.task_names = (
-            sorted(rows.ids(roles.macro).names, key=natural_key) if roles.macro else []
-        )
+        self.task, self.task_names = _tasks(rows, roles)
         self.unused = UnusedColumns(rows, roles) if roles.unused else None
         # Each row's place in `roles.models`. In the wide layout it is 0.
         self.model = np.zeros(1, np.int32)
@@ -167,8 +165,10 @@ class GroupCutter:
                 for name, column in zip(names, columns, strict=True)
             }
         if self.task is not None:
-            fields["task"], tasks = renumbered(self.task)
-            fields["task_names"] = [self.task_names[code] for code in tasks.tolist()]
+            task, tasks = renumbered(self.task)
+            # Of the groups of evaluation logs, only some are a mean over their parts.
+            if (names := [self.task_names[code] for code in tasks.tolist()]) != [""]:
+                fields |= {"task": task, "task_names": names}
         fields |= {"run": run, "run_names": [self.run_names[code] for code in runs.tolist()]}
         return Group(
             key=key,
@@ -193,6 +193,17 @@ def _flipped(group: Group, roles: Assignment) -> Group:
         return replace(group, scores={"": group.scores[""] * signs[group.model]})
     negated = {name: -group.scores[name] for name in roles.flipped}
     return replace(group, scores={**group.scores, **negated})
+
+
+def _tasks(rows: Rows, roles: Assignment) -> tuple[Codes | None, list[str]]:
+    """Each row's task in a plain mean over tasks, and their names."""
+    if roles.macro:
+        ids = rows.ids(roles.macro)
+    elif any(source.stratum for source in rows.sources):
+        ids = ids_of_texts([source.stratum for source in rows.sources]).take(rows.tables())
+    else:
+        return None, []
+    return ids.natural_codes(), sorted(ids.names, key=natural_key)
 
 
 def _run_names(rows: Rows, roles: Assignment) -> Sequence[str]:

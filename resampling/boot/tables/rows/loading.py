@@ -9,7 +9,6 @@ from boot.arrays import Flags
 from boot.tables.cells.ids import Ids
 from boot.tables.cells.numbers import is_blank
 from boot.tables.cells.words import listed_files, quoted
-from boot.tables.formats.log_checks import refuse_unlike_logs
 from boot.tables.formats.source import Source
 from boot.tables.roles.assignment import Assignment
 from boot.tables.roles.pooling import watched_columns
@@ -35,7 +34,6 @@ class Part:
 
 def load_part(sources: Sequence[Source], roles: Assignment) -> Part:
     headers = roles.headers
-    refuse_unlike_logs(sources, roles.scores)
     texts, numbers = _columns_to_read(roles)
     stored = [name for name in (*texts, *numbers) if name not in headers.in_labels]
     part = Part(rows := Rows.read(sources, stored, set(numbers) - set(texts)))

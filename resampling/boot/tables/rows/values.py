@@ -109,8 +109,12 @@ def fill_value(roles: Assignment, classes: Classes) -> float | None:
     """What --fill-missing makes a missing score. For predictions, it is the number of a class."""
     if (fill := roles.settings.fill_missing) is None:
         return None
+    return classes.numbers[fill] if roles.predicted else fill_number(fill)
+
+
+def fill_number(fill: str) -> float:
     try:
-        number = classes.numbers[fill] if roles.predicted else float(fill)
+        number = float(fill)
     except ValueError:
         number = np.nan
     if np.isnan(number):

@@ -1,0 +1,1 @@
+"""These modules follow what an evaluation log declares, and check it against its tool's result."""
