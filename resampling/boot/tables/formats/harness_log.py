@@ -41,12 +41,9 @@ def open_log(path: Path, first: Record, open_table: Callable[[Sequence[str]], So
     reported = _numbers_of(totals, task)
     # Older versions don't list the metrics.
     listing = first["metrics"] if isinstance(first.get("metrics"), list) else list(first)
-    metrics = [
-        name
-        for name in dict.fromkeys([*map(str, listing), *(name for name, _ in reported)])
-        if isinstance(first.get(name, None if name in listing else 0), int | float)
-        and name not in _NOT_MEANS
-    ]
+    metrics = [str(name) for name in listing if isinstance(first.get(str(name)), int | float)]
+    metrics += [name for name, _ in reported if name not in first]
+    metrics = [name for name in dict.fromkeys(metrics) if name not in _NOT_MEANS]
     if not metrics:
         raise NoTableError(
             f"{path} has no metric that is a mean over questions, such as acc or "

@@ -69,6 +69,9 @@ def open_eval(path: Path, _: Hints) -> Source:
         # The summaries have the scores without the transcripts, but do not say which samples
         # were invalidated. The oldest logs lack them.
         samples = None if header.get("invalidated") else load("summaries.json")
+        if samples and _numbered_after_shuffling(header["eval"]) and not samples[0].get("input"):
+            # Early summaries leave out an input of messages, which alone can pair such samples.
+            samples = None
         parts = (load(name) for name in names if name.startswith("samples/"))
         return source_of(path, header, samples or parts, lambda: load("reductions.json"))
 

@@ -10,7 +10,7 @@ from typing import Any
 
 import pyarrow as pa
 
-from boot.tables.cells.words import caseless, listed, listed_files, quoted
+from boot.tables.cells.words import caseless, listed, listed_files
 from boot.tables.files.finding import (
     FORMATS,
     PACKED,

@@ -108,7 +108,12 @@ def follow_logs(
     followed.notes += [f"{note}: {listed_files(list(tasks))}." for note, tasks in notes.items()]
 
     for table, (source, part) in results.items():
-        made = _table_of(ready[source], logs[source], new_ids.get(source), part)
+        # Each task numbers its questions from the start, so a pool of tasks needs longer ids.
+        is_pooled = part.part == logs[source].task if part else "task" not in roles.groups
+        prefix = f"{logs[source].task}/" if is_pooled and (part or not given.item) else ""
+        made = _with_ids(ready[source], logs[source], new_ids.get(source), prefix)
+        if part:
+            made = with_rows(made, np.flatnonzero(rows_chosen(made, part.rows)))
         followed.tables[replace(made, constants=table.constants, stratum=table.stratum)] = source
     # Of a log's own fields, only the other metrics and those of the questions count as unused.
     others = {name for log in logs.values() for name in log.metrics}
@@ -265,16 +270,10 @@ def _reconcile(
             followed.agrees_with = next(iter(logs.values())).tool
 
 
-def _table_of(
-    source: Source, log: Log, new_ids: Mapping[str, str] | None, part: Contribution | None
-) -> Source:
-    """The rows of a log that are part of a result, with ids that are unique within that result."""
-    if new_ids or part:
-        ids = list(map(str, source.cells(log.id_column).to_pylist()))
-        if new_ids:
-            ids = [new_ids[id_] for id_ in ids]
-        if part and part.part == log.task:
-            ids = [f"{log.task}/{id_}" for id_ in ids]
-        names = [log.id_column, _CLUSTER] if log.cluster == log.id_column else [log.id_column]
-        source = with_columns(source, dict.fromkeys(names, pa.array(ids)))
-    return with_rows(source, np.flatnonzero(rows_chosen(source, part.rows))) if part else source
+def _with_ids(source: Source, log: Log, new_ids: Mapping[str, str] | None, prefix: str) -> Source:
+    if not (new_ids or prefix):
+        return source
+    ids = list(map(str, source.cells(log.id_column).to_pylist()))
+    cells = pa.array([prefix + (new_ids[id_] if new_ids else id_) for id_ in ids])
+    names = [log.id_column, _CLUSTER] if log.cluster == log.id_column else [log.id_column]
+    return with_columns(source, dict.fromkeys(names, cells))

@@ -27,7 +27,7 @@ def logs(tmp_path):
 
 def means(data, **options):
     study = read(data, **options)
-    assert study.implied == {"metric": "mean"}
+    assert options.get("metric", study.implied.get("metric")) == "mean"
     return {
         (*group.key.values(), model): np.nanmean(scores)
         for group in study.groups
@@ -56,7 +56,7 @@ def test_harness_logs_give_the_harness_s_totals():
     other = means(LOGS / "harness" / "old", where="task=two_choices", score="acc_norm")
     assert list(other.values()) == [totals["two_choices"]["acc_norm,none"]]
     assert (
-        "The score is the logs' first metric, 'acc': two_choices." in read(LOGS / "harness").notes
+        "The score is 'acc', which lm-eval puts first: two_choices." in read(LOGS / "harness").notes
     )
     assert not read(LOGS / "harness", where="task=two_choices", score="acc_norm").notes
 
@@ -66,7 +66,7 @@ def test_other_questions_are_refused(logs):
     change_lines(
         path, lambda record: record | {"doc_hash": "0"} if record["doc_id"] == 5 else record
     )
-    assert_refused(logs / "harness", path.name, "doc_hash differs for doc_id '5'")
+    assert_refused(logs / "harness", path.name, "different questions under doc_id '5'")
     assert means(logs / "harness", where="task=free_text")
 
 
@@ -103,6 +103,34 @@ def test_evaluations_in_a_folder_each_are_runs_if_asked(logs, tmp_path):
         assert (list(group.run_names), list(group.scores)) == (["0", "1"], ["model"])
 
 
+@pytest.mark.parametrize("version", ["0.4.5", "0.4.5 on two devices", "0.4.2"])
+def test_old_harness_logs_keep_their_filters_apart(logs, version):
+    for path in (logs / "harness").glob("*/samples*"):
+        records = [json.loads(line) for line in path.read_text().splitlines()]
+        records = [{k: r[k] for k in r if k not in ("filter", "metrics")} for r in records]
+        if "devices" in version:
+            records.sort(key=lambda record: record["doc_id"] % 2)
+        path.write_text("".join(json.dumps(record) + "\n" for record in records))
+        if version == "0.4.2":
+            task = path.name.removeprefix("samples_").rpartition("_")[0]
+            save(path.with_name(f"pretrained__x_{task}.jsonl"), json.dumps(records, indent=2))
+            path.unlink()
+    for path in (logs / "harness").glob("*/results*") if version == "0.4.2" else ():
+        path.rename(path.with_name("results.json"))
+    assert means(logs / "harness") == means(LOGS / "harness")
+    assert read(logs / "harness").roles.agrees_with == "lm-eval"
+
+
+def test_filters_without_names_or_totals_are_not_blended(logs):
+    only(logs / "harness" / "new", "results*").unlink()
+    path = only(logs / "harness" / "new", "samples_free*")
+    change_lines(path, lambda record: {k: record[k] for k in record if k != "filter"})
+    named = means(LOGS / "harness" / "new", where="task=free_text")
+    assert list(means(path).values()) == [named["free_text", f, "new"] for f in ("strict", "loose")]
+    assert "no result of lm-eval's own" in " ".join(read(path).notes)
+    assert read(path).roles.agrees_with is None
+
+
 def inspect_header(path):
     if path.suffix == ".json":
         return json.loads(path.read_text())
@@ -122,7 +150,8 @@ def test_inspect_logs_give_inspect_s_totals(model):
         value = next(iter(total["metrics"].values()))["value"]
         assert means(path, score=score) == {("quiz", f"mockllm/{model}"): pytest.approx(value)}
     group = only_group(path)
-    assert (group.items, len(group.item), len(group.run_names)) == (4, 8, 1)
+    assert (group.items, len(group.item), len(group.run_names)) == (4, 4, 1)
+    assert len(only_group(path, metric="pass@2").item) == 8
 
 
 @pytest.fixture
@@ -137,15 +166,20 @@ def test_grades_errors_and_unfinished_evaluations(tmp_path, document):
     grades = ["C", "P", "I", "N", "Yes", "false", True, "0.25"]
     for sample, grade in zip(document["samples"], grades, strict=True):
         sample["scores"]["match"]["value"] = grade
-    assert list(means(saved()).values()) == [3.75 / 8]
+    assert_refused(saved(), "reports 0.25", "is 0.46875", "edited")
+    assert list(means(saved(), metric="mean").values()) == [3.75 / 8]
     first = document["samples"][0]
     first["scores"]["match"]["value"] = "maybe"
     assert_refused(saved(), "sample '1', epoch 1", "'maybe' is not a number")
     del first["scores"]["match"]
     assert_refused(saved(), "sample '1', epoch 1", "--drop-missing")
-    assert list(means(saved(), drop_missing=True).values()) == [2.75 / 7]
-    document["eval"]["config"]["epochs_reducer"] = ["max"]
-    assert "Inspect took 'max'" in " ".join(read(saved(), drop_missing=True).notes)
+    # The first sample's other epoch stands for it alone.
+    by_sample = pd.Series([None, 0.5, 0, 0, 1, 0, 1, 0.25]).groupby(
+        [sample["id"] for sample in document["samples"]]
+    )
+    assert list(means(saved(), drop_missing=True, metric="mean").values()) == [
+        by_sample.mean().mean()
+    ]
     document["samples"] = None
     assert_refused(saved(), "no scores")
     document["status"] = "cancelled"
@@ -166,7 +200,10 @@ def test_published_logs(project):
     if not (folder / "inspect").exists():
         pytest.skip("the public logs are not in ../shared/data")
     assert list(means(folder / "inspect").values()) == [0.75]
-    assert list(means(sorted((folder / "lm_eval").glob("samples*"))).values()) == [1 / 3, 2 / 3]
+    # These files are the first lines of longer logs.
+    excerpts = sorted((folder / "lm_eval").glob("samples*"))
+    assert_refused(excerpts, "0.75", "0.333333", "holds 3 questions, but 100 were evaluated")
+    assert list(means(excerpts, metric="mean").values()) == [1 / 3, 2 / 3]
 
 
 def test_the_commands_of_the_guide(project, logs, monkeypatch):
