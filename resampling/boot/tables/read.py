@@ -14,6 +14,7 @@ from boot.tables.cells import keys
 from boot.tables.cells.words import caseless, quoted
 from boot.tables.files.finding import STANDARD_INPUT, Candidate, as_paths, find_files
 from boot.tables.files.paths import add_path_columns, run_number
+from boot.tables.formats import sklearn_results
 from boot.tables.formats.arrays import open_mapping
 from boot.tables.formats.arrow_tables import open_frame
 from boot.tables.formats.opening import (
@@ -125,10 +126,17 @@ def _open_tables(
     """Return the score tables, the paths that led to them, and the table of --labels."""
     compared = () if settings.model_column else needs.scores
     conditions = (name.removesuffix("!") for name in settings.where)
-    expected = (*columns.KNOWN, *named_columns(settings), *conditions, *compared)
+    expected = (
+        *columns.KNOWN,
+        *named_columns(settings),
+        *conditions,
+        *compared,
+        *sklearn_results.KEYS,
+    )
     hints = Hints(
         settings.encoding,
         frozenset(map(caseless, expected)),
+        frozenset(map(caseless, settings.score)),
         keep=not lazy,
         columns=tuple(settings.columns),
         records=settings.records,
@@ -137,10 +145,14 @@ def _open_tables(
         label=settings.label and caseless(settings.label),
     )
     paths: list[Path] = []
+    data = sklearn_results.frame_of_results(data)
     if source := open_mapping(data, hints) if isinstance(data, Mapping) else open_frame(data):
         if settings.name_pattern:
             raise InputError("--name-pattern takes columns from file names, and this is no file.")
-        found = Found({source: Candidate(Path(), 0, 0, True)})
+        source = sklearn_results.as_score_table(source, hints)
+        found = Found(
+            {source: Candidate(Path(), 0, 0, True)}, [f"{note}." for note in source.notes]
+        )
     else:
         found = open_files(paths := as_paths(data), hints, cache)
     labels = _open_labels(settings.label_file, found, hints) if settings.label_file else None

@@ -1,5 +1,6 @@
 """Integer keys are numbered, combined, sorted and matched here."""
 
+from collections import Counter
 from collections.abc import Iterable
 from typing import Any
 
@@ -105,3 +106,13 @@ def refuse_too_many_rows(rows: int, name: object) -> None:
             f"{name} has more than {columns.MAX_ROWS:,} rows, the most that boot reads at once. "
             "Split the study by group, and analyse each part apart."
         )
+
+
+def occurrences(values: Iterable[object]) -> list[int]:
+    """For each value, how often it came before."""
+    seen = Counter[object]()
+    counts = []
+    for value in values:
+        counts.append(seen[value])
+        seen[value] += 1
+    return counts

@@ -8,7 +8,6 @@ the source of `lm_eval`.
 import json
 import math
 import re
-from collections import Counter
 from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import replace
 from functools import cache, lru_cache
@@ -18,6 +17,7 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 
+from boot.tables.cells.keys import occurrences
 from boot.tables.files.finding import split_suffix
 from boot.tables.formats.json_records import Record, value_at
 from boot.tables.formats.source import NoTableError, Source, open_bytes, with_columns
@@ -118,12 +118,8 @@ def _parsed_once(file: Source, metrics: Sequence[str]) -> Source:
 
 def _filters_by_order(ids: pa.ChunkedArray, filters: Sequence[str]) -> pa.Array:
     """Up to version 0.4.5, a line does not name its filter, but the filters come in order."""
-    seen = Counter[object]()
-    turns = []
-    for id_ in ids.to_pylist():
-        turns.append(seen[id_])
-        seen[id_] += 1
-    count = max(seen.values())
+    turns = occurrences(ids.to_pylist())
+    count = max(turns) + 1
     if count != len(filters):
         filters = ["none"] if count == 1 else [f"number {turn + 1}" for turn in range(count)]
     return pa.array(filters).take(turns)

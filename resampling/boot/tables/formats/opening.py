@@ -26,6 +26,7 @@ from boot.tables.formats.arrow_tables import open_feather, open_parquet
 from boot.tables.formats.delimited import open_delimited
 from boot.tables.formats.inspect_log import open_eval
 from boot.tables.formats.json_files import open_json
+from boot.tables.formats.sklearn_results import as_score_table
 from boot.tables.formats.source import Hints, NoTableError, Source, open_bytes, table_of_columns
 from boot.tables.formats.workbook import open_workbook
 from boot_config.errors import InputError
@@ -95,7 +96,7 @@ def open_files(paths: list[Path], hints: Hints, cache: Cache | None) -> Found:
                 found.files.append(path)
             continue
         if not is_result(path, source.columns):
-            found.tables[source] = candidate
+            found.tables[as_score_table(source, hints)] = candidate
         elif candidate.is_named:
             raise InputError(f"{path} is a result that boot wrote. Name the score tables instead.")
         elif is_result(path):

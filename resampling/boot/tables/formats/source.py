@@ -98,6 +98,8 @@ class Hints:
     encoding: str | None = None
     # Column names, without case, by which a row is known to be the header.
     expected: frozenset[str] = frozenset(limits.KNOWN)
+    # The names in --score, without case.
+    scores: frozenset[str] = frozenset()
     # Whether a file that had to be parsed whole, to learn its header, may stay in memory.
     keep: bool = True
     # The values of --columns, --records, --array-columns and --label.

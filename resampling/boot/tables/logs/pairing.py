@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Mapping, Sequence
 
+from boot.tables.cells.keys import occurrences
 from boot.tables.cells.words import listed, natural_key
 from boot.tables.formats.source import Source
 from boot.tables.logs.declarations import Log
@@ -68,9 +69,6 @@ def _marks(
 
 
 def _ids_by_content(questions: Mapping[str, str]) -> dict[str, str]:
-    counts = Counter[str]()
-    ids = {}
-    for id_ in sorted(questions, key=natural_key):
-        counts[mark := questions[id_]] += 1
-        ids[id_] = f"{mark[:16]}-{counts[mark]}"
-    return ids
+    ids = sorted(questions, key=natural_key)
+    turns = occurrences(map(questions.get, ids))
+    return {id_: f"{questions[id_][:16]}-{turn}" for id_, turn in zip(ids, turns, strict=True)}
