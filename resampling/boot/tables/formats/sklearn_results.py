@@ -81,7 +81,7 @@ def _has_folds(names: Sequence[str]) -> bool:
 
 
 def _implied(scores: Sequence[str], hints: Hints) -> dict[str, Any]:
-    """Of several metrics, the user has to choose one. Times are no scores, and have no direction."""
+    """Of several metrics, the user has to choose one. The times have no direction."""
     tests = [name for name in scores if name.startswith("test_")]
     implied: dict[str, Any] = {"metric": "mean"}
     if len(tests) == 1:
