@@ -12,9 +12,9 @@ import pytest
 from sklearn.metrics import roc_auc_score
 
 import boot
+from boot.metrics.registry import known_metrics
 from boot.results.summary import DIFF_COLUMNS
 from boot_cli import app
-from boot_config.metrics import MetricSettings
 
 
 @pytest.fixture
@@ -46,17 +46,22 @@ def test_the_output_page(page):
 
 
 def test_every_metric_has_a_row(page):
-    listed = MetricSettings.model_fields["metric"].description.removeprefix("One or more of ")
-    rows = re.findall(r"^\| `(.*?)`", page("metrics.md"), re.MULTILINE)
-    assert set(listed.rstrip(".").split(", ")) <= set(rows)
+    names = re.findall(r"^\| (`.*?`) \|", page("metrics.md"), re.MULTILINE)
+    assert {metric.name for metric in known_metrics()} <= set(re.findall("`(.*?)`", "".join(names)))
 
 
 def test_the_examples_of_the_metrics_page(page, capsys):
-    text = page("metrics.md")
+    text, names = page("metrics.md"), {}
     run_commands(text)
-    (python,) = blocks(text, "python")
-    exec(python, {})
-    assert "fbeta_score" in capsys.readouterr().out
+    capsys.readouterr()
+    for python in blocks(text, "python"):
+        exec(python, names)
+    word_errors, bleu, function = capsys.readouterr().out.splitlines()
+
+    assert float(word_errors.split()[0]) == pytest.approx(3 / 30 - 6 / 30)
+    # This is the difference between the scores of sacrebleu's `BLEU.compute_bleu` for those sums.
+    assert float(bleu.split()[0]) == pytest.approx(15.8292, abs=1e-4)
+    assert float(function.split()[0]) == pytest.approx(5 * 2 / (5 * 2 + 4 * 1 + 1))
 
 
 def test_the_example_of_the_formats_page(page, capsys):

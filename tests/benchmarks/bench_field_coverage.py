@@ -258,7 +258,12 @@ class Design:
         """A large study of one run, or the mean over many runs that have items of their own."""
         rng = np.random.default_rng(0)
         repeats, items, runs = (10, 130_000, 1) if self.runs == 1 else (400, 2600, 3)
-        studies = (self.study(rng, items, runs) for _ in range(repeats))
+        studies = [self.study(rng, items, runs) for _ in range(repeats)]
+        if self.value is ratio:
+            # A ratio pools the rows of all runs.
+            studies = [
+                {key: np.hstack([x[key] for x in studies]).reshape(1, -1) for key in studies[0]}
+            ]
         first, second = np.mean([[self.value(x, name).mean() for name in "de"] for x in studies], 0)
         return first, first - second
 
@@ -288,7 +293,7 @@ def designs():
         "word error rate", {"metric": "ratio"}, utterances, ratio, usual(40, 200) + rare
     )
     yield from family("cost per success", {"metric": "ratio"}, costs, ratio, usual(60, 100))
-    options = {"metric": boot.of_sums(bleu_of_sums, limits=(0, 100))}
+    options = {"metric": boot.of_sums(bleu_of_sums)}
     yield from family("BLEU", options, translations, bleu, usual(40, 150))
     harder = [("close", 1, 40, {"noise": 0.25}), ("t₅ tails", 1, 100, {"tails": 5})]
     for value in (pearson, spearman):

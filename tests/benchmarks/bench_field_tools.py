@@ -36,7 +36,7 @@ from boot.resample.draws import Sampler
 from boot.tables.read import read_study
 from boot_config.analysis import CiSettings
 from boot_config.defaults import RESAMPLES
-from timing import heading, least_cpu_seconds, line
+from timing import heading, least_seconds, line
 
 
 def sentences(count, rng, error_rates=(0.15, 0.2)):
@@ -213,7 +213,7 @@ def races(rng):
             for resample in statistics.astype(np.float32)[drawn]:
                 scorer._compute_score_from_stats(resample.sum(0))
 
-    ours = partial(diff, counts, metric=boot.of_sums(bleu, limits=(0, 100)))
+    ours = partial(diff, counts, metric=boot.of_sums(bleu))
     yield "BLEU of two systems, 2,000 sentences", "sacrebleu", sacrebleu_resampling, 1, ours
 
     agent = returns(10, 57, rng)
@@ -253,7 +253,7 @@ def races(rng):
 def speed():
     heading("Work", "Peer", "Its time", "boot", "Ratio")
     for title, tool, peer, share, ours in races(np.random.default_rng(1)):
-        theirs, our_time = least_cpu_seconds([peer], 3)[0] / share, least_cpu_seconds([ours])[0]
+        theirs, our_time = least_seconds([peer], 3)[0] / share, least_seconds([ours])[0]
         line(
             title, tool, f"{theirs:.2f} s", f"{our_time * 1e3:.1f} ms", f"{theirs / our_time:,.0f}×"
         )

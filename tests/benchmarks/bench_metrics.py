@@ -1,6 +1,6 @@
-"""The metrics beside rapidstats, several in one call, and many classes, under crossed-t.
+"""The metrics beside rapidstats and SciPy, several in one call, and many classes, under crossed-t.
 
-python tests/benchmarks/bench_metrics.py [--cpu]
+python tests/benchmarks/bench_metrics.py [--cpu] [peers] [functions] [lists] [classes]
 
 --cpu gives everything one thread and compares processor time, for a busy machine.
 """
@@ -8,18 +8,29 @@ python tests/benchmarks/bench_metrics.py [--cpu]
 import os
 import sys
 import time
+from functools import partial
 
 import numpy as np
 import pandas as pd
+from scipy import stats
 from scipy.special import expit
+from sklearn import metrics
 
 import boot
+import timing
 from boot.metrics.registry import metric_named
 from boot_config.defaults import RESAMPLES
 from timing import heading, line, peer_times, synthetic
 
 BY_CPU = "--cpu" in sys.argv
-CLOCK = time.process_time if BY_CPU else time.perf_counter
+least_seconds = partial(
+    timing.least_seconds, clock=time.process_time if BY_CPU else time.perf_counter
+)
+# These give boot, and rapidstats in a process of its own, one thread under --cpu.
+THREADS = {"threads": 1} if BY_CPU else {}
+PEER_ENVIRONMENT = os.environ | (
+    {"POLARS_MAX_THREADS": "1", "RAYON_NUM_THREADS": "1"} if BY_CPU else {}
+)
 PEERS = {
     "mean": "mean",
     "brier": "brier_loss",
@@ -28,6 +39,7 @@ PEERS = {
     "f1": "confusion_matrix",
     "mcc": "confusion_matrix",
 }
+AVERAGES = "runs", "pooled"
 LISTS = (
     "accuracy,sensitivity,specificity,f1,mcc",
     "accuracy,f1,mcc,brier,log-loss",
@@ -42,20 +54,10 @@ def table(runs=10, items=10_000):
     return frame[["run", "item"]].assign(label=frame["label"] * 1, score=expit(frame["d"] - 0.5))
 
 
-def least_seconds(works, repeats=15):
-    """They take turns, so that a change in the machine's load meets them all."""
-    times = np.empty((repeats, len(works)))
-    for place in np.ndindex(times.shape):
-        began = CLOCK()
-        works[place[1]]()
-        times[place] = CLOCK() - began
-    return times.min(axis=0)
-
-
 def analysis(frame, metric, average):
     decides = any(metric_named(name).reads == "decisions" for name in metric.split(","))
     options = {"threshold": 0.5} if decides and frame["score"].dtype == float else {}
-    options |= {"threads": 1} if BY_CPU else {}
+    options |= THREADS
     return lambda: boot.ci(frame, metric=metric, method="crossed-t", average=average, **options)
 
 
@@ -73,32 +75,60 @@ def time_the_peer(name):
 
 
 def peer_seconds(name):
-    threads = dict.fromkeys(["POLARS_MAX_THREADS", "RAYON_NUM_THREADS"] * BY_CPU, "1")
-    return next(peer_times(name, tries=5, env=os.environ | threads), np.nan)
+    return next(peer_times(name, tries=5, env=PEER_ENVIRONMENT), np.nan)
 
 
-def main():
-    frame, averages = table(), ("runs", "pooled")
-    heading("10 runs × 10,000 items", "rapidstats", *averages)
+def peers():
+    frame = table()
+    heading("10 runs × 10,000 items", "rapidstats", *AVERAGES)
     for metric, name in PEERS.items():
         peer = peer_seconds(name)
-        ours = least_seconds([analysis(frame, metric, average) for average in averages])
-        cells = (f"{own * 1e3:.0f} ms, {peer / own:.0f}×" for own in ours)
+        ours = least_seconds([analysis(frame, metric, average) for average in AVERAGES])
+        cells = (f"{seconds * 1e3:.0f} ms, {peer / seconds:.0f}×" for seconds in ours)
         line(f"`{metric}`", f"{peer:.2f} s", *cells)
-    heading("Five metrics ÷ the first alone", *averages)
-    for metrics in LISTS:
-        works = [analysis(frame, m, a) for a in averages for m in (metrics, metrics.split(",")[0])]
-        line(f"`{metrics}`", *(f"{a / b:.1f}" for a, b in least_seconds(works).reshape(2, 2)))
+
+
+def functions():
+    """With several runs, a resample takes three calls, which SciPy has nothing to match."""
+    heading("A function on 5,000 rows", "`scipy.stats.bootstrap`", "One run", "Five pooled runs")
+    one_run, five_runs = table(1, 5000), table(5, 1000)
+    for function in (metrics.roc_auc_score, metrics.brier_score_loss):
+        columns = one_run["label"].to_numpy(), one_run["score"].to_numpy()
+        options = {"paired": True, "vectorized": False, "method": "percentile"}
+        works = [partial(stats.bootstrap, columns, function, n_resamples=RESAMPLES, **options)]
+        for frame in (one_run, five_runs):
+            works.append(partial(boot.ci, frame, metric=function, average="pooled", **THREADS))
+        peer, *ours = least_seconds(works, 2)
+        cells = (f"{seconds:.2f} s, {seconds / peer:.2f} of its time" for seconds in ours)
+        line(f"`{function.__name__}`", f"{peer:.2f} s", *cells)
+
+
+def lists():
+    frame = table()
+    heading("Five metrics ÷ the first alone", *AVERAGES)
+    for names in LISTS:
+        works = [analysis(frame, m, a) for a in AVERAGES for m in (names, names.split(",")[0])]
+        line(f"`{names}`", *(f"{a / b:.1f}" for a, b in least_seconds(works).reshape(2, 2)))
+
+
+def classes():
     heading("`macro-f1`, one run", "10 classes", "1,000 classes", "10,000 classes")
     rng = np.random.default_rng(0)
     for items in (50_000, 500_000):
         works = []
-        for classes in (10, 1_000, 10_000):
-            label = rng.integers(classes, size=items)
+        for count in (10, 1_000, 10_000):
+            label = rng.integers(count, size=items)
             given = np.where(rng.random(items) < 0.7, label, rng.permutation(label))
             works.append(analysis(pd.DataFrame({"label": label, "score": given}), "macro-f1", None))
-        line(f"{items:,} items", *(f"{own * 1e3:.0f} ms" for own in least_seconds(works, 3)))
+        line(
+            f"{items:,} items", *(f"{seconds * 1e3:.0f} ms" for seconds in least_seconds(works, 3))
+        )
 
 
 if __name__ == "__main__":
-    time_the_peer(sys.argv[-1]) if "--peer" in sys.argv else main()
+    if "--peer" in sys.argv:
+        time_the_peer(sys.argv[-1])
+    else:
+        parts = peers, functions, lists, classes
+        for part in [part for part in parts if part.__name__ in sys.argv] or parts:
+            part()

@@ -27,13 +27,13 @@ def seconds(work, repeats=5, budget=3.0):
     return float(np.median(times[1:]))
 
 
-def least_cpu_seconds(works, repeats=15):
-    """The least processor time of each work. They take turns, so that a load meets them all."""
+def least_seconds(works, repeats=15, clock=time.process_time):
+    """The least time of each work. They take turns, so that a change in load meets them all."""
     times = np.empty((repeats, len(works)))
     for place in np.ndindex(times.shape):
-        began = time.process_time()
+        began = clock()
         works[place[1]]()
-        times[place] = time.process_time() - began
+        times[place] = clock() - began
     return times.min(axis=0)
 
 

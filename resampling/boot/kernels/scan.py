@@ -21,8 +21,9 @@ TIED_WITH_NEXT = 2
 # The counts are fetched this many rows ahead.
 _LOOK_AHEAD = 64
 
-# Without weights, counts are summed as 32-bit integers, which is quicker. This many always fit.
-MOST_UNWEIGHTED_ROWS = 2**32 // 256
+# Without weights, counts are summed as 32-bit integers, which is quicker. For this many rows,
+# twice the sum stays below 2³¹ unless they are drawn 64 times on average, where once is expected.
+MOST_UNWEIGHTED_ROWS = 2**24
 
 # `skip_ahead` takes this many rows between its checks.
 _STRETCH = 64

@@ -17,7 +17,7 @@ from boot.kernels.scan import (
     weight_of,
     zero_weight,
 )
-from boot.kernels.vectors import LANES, Vector, broadcast, convert, load, store, where
+from boot.kernels.vectors import LANES, Vector, broadcast, convert, load, load_half, store, where
 
 # A value that is this many times as small as the origin loses three digits.
 _NEGLIGIBLE_RATIO = 1024
@@ -26,25 +26,6 @@ _RARE = 0.05
 
 # So many rows' weights are worked out at once for all terms. They fit the nearest cache.
 TILE = 48
-
-
-@kernel
-def mean_of_runs(values: Floats, copies: Counts, origins: Floats, out: Floats) -> None:
-    """Fill `out[column, block, lane]` from `values[column, block, run, lane]`.
-
-    `copies[block, run, lane]` weigh the runs. Either array may have one block that stands for all.
-    """
-    for column in range(len(out)):
-        for block in range(out.shape[1]):
-            run_values = values[column, min(block, values.shape[1] - 1)]
-            counts = copies[min(block, len(copies) - 1)]
-            total = weight = broadcast(0.0)
-            for run in range(len(run_values)):
-                value, count = load(run_values, run), convert(load(counts, run), np.float64)
-                is_defined = value == value
-                total += where(is_defined, (value - origins[column]) * count, broadcast(0.0))
-                weight += where(is_defined, count, broadcast(0.0))
-            store(out[column], block, total / weight + origins[column])
 
 
 def origins_of_rows(values: Floats, weight: Floats | None, segments: Offsets) -> Floats:
@@ -106,25 +87,44 @@ def add_terms(
         for segment in range(len(origins)):
             start, stop = rows.segments[segment], rows.segments[segment + 1]
             sums, origin = out[number, segment], origins[segment]
-            total, first_sum = zero_weight(rows), broadcast(0.0)
-            for term in range(1, len(terms)):
+            total = zero_weight(rows)
+            for term in range(len(terms)):
                 store(sums, 1 + term, broadcast(0.0))
             for low in range(start, stop, TILE):
                 size = min(TILE, stop - low)
-                values, zero = terms[0, low:], origin[0]
                 for at in range(size):
                     weight = weight_of(rows, block, low + at)
                     total += weight
-                    first_sum += as_float(weight) * (values[np.uint64(at)] - zero)
-                    if len(terms) > 1:
-                        store(tile, at, as_float(weight))
-                for term in range(1, len(terms)):
-                    term_sum, values, zero = load(sums, 1 + term), terms[term, low:], origin[term]
-                    for at in range(size):
-                        term_sum += load(tile, at) * (values[np.uint64(at)] - zero)
-                    store(sums, 1 + term, term_sum)
+                    store(tile, at, as_float(weight))
+                for term in range(len(terms)):
+                    values, zero = terms[term, low:], origin[term]
+                    # The sums of half a block fit the registers of a processor with short vectors.
+                    for half in range(2):
+                        place = 2 * (1 + term) + half
+                        part = load_half(sums, place)
+                        for at in range(size):
+                            part += load_half(tile, 2 * at + half) * (values[np.uint64(at)] - zero)
+                        store(sums, place, part)
             store(sums, 0, as_float(total))
-            store(sums, 1, first_sum)
+
+
+@kernel
+def mean_of_runs(values: Floats, copies: Counts, origins: Floats, out: Floats) -> None:
+    """Fill `out[column, block, lane]` from `values[column, block, run, lane]`.
+
+    `copies[block, run, lane]` weigh the runs. Either array may have one block that stands for all.
+    """
+    for column in range(len(out)):
+        for block in range(out.shape[1]):
+            run_values = values[column, min(block, values.shape[1] - 1)]
+            counts = copies[min(block, len(copies) - 1)]
+            total = weight = broadcast(0.0)
+            for run in range(len(run_values)):
+                value, count = load(run_values, run), convert(load(counts, run), np.float64)
+                is_defined = value == value
+                total += where(is_defined, (value - origins[column]) * count, broadcast(0.0))
+                weight += where(is_defined, count, broadcast(0.0))
+            store(out[column], block, total / weight + origins[column])
 
 
 @kernel

@@ -115,6 +115,7 @@ def _loader(count: int) -> Any:
 
 # load(array, row): row number `row` of a C-contiguous array whose last axis is the lanes.
 load = _loader(LANES)
+load_half = _loader(LANES // 2)
 load_quarter = _loader(QUARTER)
 
 
@@ -171,7 +172,9 @@ def _convert(_typing: Any, vector: Any, dtype: Any) -> Any:
         if result == vector:
             return values[0]
         if result.dtype == types.float64:
-            return builder.uitofp(values[0], target)
+            # Most processors convert only signed integers in one step, and weights stay below 2³¹.
+            whole = ir.VectorType(ir.IntType(32), vector.count)
+            return builder.sitofp(builder.zext(values[0], whole), target)
         widens = target.element.width > values[0].type.element.width
         return (builder.zext if widens else builder.trunc)(values[0], target)
 

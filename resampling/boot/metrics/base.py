@@ -117,6 +117,8 @@ class Metric:
     needs_whole_items: bool = False
     # Whether it is defined on the rows of all runs together, and so is not averaged by default.
     is_pooled: bool = False
+    # Whether it is defined on the values of all tasks together, which are then its items.
+    pools_tasks: bool = False
     # Whether it takes several labels for each row, by their mean.
     takes_multilabel: bool = False
     # The user's own function behind it, if there is one.

@@ -69,6 +69,13 @@ def needs_of(settings: TableSettings) -> Needs:
     if not isinstance(settings, StatisticSettings):
         return Needs()
     metrics = registry.metrics_of(settings)
+    for metric in metrics:
+        if settings.label_file and metric.needs_whole_items and metric.reads_label:
+            raise InputError(
+                f"--metric {metric.name} needs a row for every relevant candidate, but --labels "
+                "leaves out those that have no score. Put the labels into the table of scores, and "
+                "give a candidate that was not retrieved the score -inf."
+            )
     targets = {str(metric.target) for metric in metrics}
     has_threshold = any(metric.threshold is not None for metric in metrics)
     if has_threshold:
@@ -79,7 +86,7 @@ def needs_of(settings: TableSettings) -> Needs:
         "predicted_classes": reads == {"decisions"} and not has_threshold,
         "counts": "counts" in reads,
         "whole_items": any(metric.needs_whole_items for metric in metrics),
-        "pools_tasks": any(metric.is_pooled for metric in metrics),
+        "pools_tasks": any(metric.pools_tasks for metric in metrics),
         "inputs": tuple(dict.fromkeys(role for metric in metrics for role in metric.inputs)),
     }
     if isinstance(settings, SamplingSettings):

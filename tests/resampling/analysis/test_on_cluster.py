@@ -12,7 +12,8 @@ pytest.importorskip("distributed")
 def test_every_design_gives_the_same_numbers_on_a_cluster(tmp_path, monkeypatch):
     monkeypatch.setattr(boot.parallel.workers, "SHORTEST_TO_SEND", 1e-6)
     frame = pd.concat(messy_table(seed, items=40).assign(task=seed) for seed in range(2))
-    frame["pair"] = frame["item"] // 2
+    frame["pair"], frame["event"] = frame["item"] // 2, frame["item"] % 3 > 0
+    frame["counts"] = frame[["d", "e"]].to_numpy().tolist()
     asked = [
         (boot.diff, dict(by="task", unpaired="runs")),
         (boot.diff, dict(by="task", unpaired="items")),
@@ -21,7 +22,8 @@ def test_every_design_gives_the_same_numbers_on_a_cluster(tmp_path, monkeypatch)
         (boot.rank, dict(macro="task")),
         (boot.diff, dict(by="task", cluster_by="pair")),
         (boot.diff, dict(by="task", metric="spearman,pearson,ndcg@2,mrr,iqm")),
-        (boot.diff, dict(by="task", metric=boot.of_sums(lambda sums: sums[:, 0] ** 2))),
+        (boot.ci, dict(by="task", score="counts", metric=boot.of_sums(lambda s: s.std(axis=1)))),
+        (boot.diff, dict(by="task", metric="ratio,c-index", denominator="pair", event="event")),
     ]
     with local_cluster(tmp_path) as cluster:
         for function, options in asked:

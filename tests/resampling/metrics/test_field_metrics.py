@@ -182,7 +182,7 @@ def test_a_sorted_scan_resamples_as_a_plain_function_does_in_every_design(name, 
 
 @pytest.mark.parametrize("design", DESIGNS, ids=str)
 def test_a_function_of_sums_resamples_as_a_ratio_does_in_every_design(design):
-    frame, options = table(), {"resamples": 64} | design
+    frame, options = table(), {"resamples": 64, "average": "pooled"} | design
     counts = frame.assign(**{x: frame[[x, "words"]].to_numpy().tolist() for x in "de"})
     columns = ["estimate"] if has_its_own_draws(design) else BOUNDS
     pd.testing.assert_frame_equal(
@@ -315,6 +315,12 @@ def test_a_sample_without_errors_still_has_an_interval(frame, options, value):
     assert (result["high"] - result["low"] > 0.001).all()
 
 
+def test_a_ratio_keeps_a_run_whose_denominator_is_0():
+    frame = table().assign(words=table().words * (table().run > 0))
+    result = boot.ci(frame, **options_of("ratio"), resamples=64)
+    assert result["estimate"][0] == oracle("ratio", frame)
+
+
 def test_no_errors_give_the_poisson_bound_on_their_rate():
     frame = pd.DataFrame({"score": 0, "denominator": np.arange(100)})
     row = boot.ci(frame, metric="ratio").iloc[0]
@@ -348,6 +354,13 @@ RANKING = {"metric": "mrr", "repeats_over": "doc"}
         (table(), MULTILABEL | {"metric": "macro-f1"}, "Add threshold"),
         (table(runs=1), MULTILABEL | {"method": "delong"}, "needs two classes"),
         ({"score": [[1, 2]] * 9}, {"metric": boot.of_sums(np.sum)}, "one value for each row"),
+        ({"score": [1, 2] * 9}, {"metric": boot.of_sums(rates)}, "needs a row of counts"),
+        (
+            {"score": [[3, 2]] * 9},
+            {"metric": boot.of_sums(rates, limits=(0, 1))},
+            "is 1.5 .* outside its limits",
+        ),
+        (candidates(), RANKING | {"labels": "judged.csv"}, "a row for every relevant candidate"),
     ],
 )
 def test_what_does_not_fit_is_refused_with_its_remedy(frame, options, message):

@@ -7,10 +7,11 @@ uses them, and otherwise it gets the drawn rows.
 
 import inspect
 import math
+import sys
 import threading
 import warnings
 from collections.abc import Callable, Mapping
-from contextlib import suppress
+from contextlib import AbstractContextManager, nullcontext, suppress
 from functools import partial
 from numbers import Real
 from typing import Any
@@ -82,10 +83,17 @@ def of_sums(
 _ONE_AT_A_TIME = threading.RLock()
 # Whether a function uses its weights is tried on up to this many rows.
 _TRIAL_ROWS = 2000
+# A function's value may pass its limits by this much.
+_ROUNDING = 1e-6
 
 
 def _bind_sums(function: Callable[[Any], Any], metric: Metric, data: MetricInput) -> Statistic:
     counts = data.summable(f"Column {data.score!r}", data.values).reshape(data.group.rows, -1)
+    if counts.shape[1] < 2:
+        raise InputError(
+            f"--metric {metric.name} needs a row of counts for each item, but {data.score!r} has "
+            "one number. Give an array of items × counts, or name columns as in --score 'n_{class}'."
+        )
 
     def finish(*sums: Floats) -> Floats:
         by_resample = np.stack(sums, axis=-1).reshape(-1, len(sums))
@@ -100,6 +108,16 @@ def _bind_sums(function: Callable[[Any], Any], metric: Metric, data: MetricInput
         values[has_rows] = np.where(np.isfinite(returned), returned, np.nan)
         return values.reshape(sums[0].shape)
 
+    low, high = metric.limits
+    with np.errstate(all="ignore"):
+        weight = 1.0 if data.group.weight is None else data.group.weight
+        value = finish(*(counts.T * weight).sum(axis=1, keepdims=True)).item()
+    nearest = min(max(value, low), high)
+    if abs(value - nearest) > _ROUNDING * max(abs(nearest), 1):
+        raise InputError(
+            f"--metric {metric.name} is {value:g} for {data.score!r} in {data.group.name}, outside "
+            f"its limits of {low:g} and {high:g}. Correct the limits, or the function."
+        )
     return function_of_sums(data, list(counts.T), finish)
 
 
@@ -144,6 +162,7 @@ class _Calls(Scan[None]):
         self._name, self._sample = metric.name, data.sample
         self._function: Any = metric.function
         self._truth, self._predicted = _arguments(data)
+        self._has_answered = False
         self._accepts_weights = _accepts_weights(self._function)
         self._uses_weights = self._accepts_weights and self._try_weights()
         weight = data.group.weight
@@ -228,8 +247,9 @@ class _Calls(Scan[None]):
     def _call(self, rows: NDArray[np.intp], weight: Floats) -> float:
         truth = None if self._truth is None else self._truth[rows]
         weights = {"sample_weight": weight} if self._accepts_weights else {}
-        with _ONE_AT_A_TIME:
+        with _ONE_AT_A_TIME, _unchecked() if self._has_answered else nullcontext():
             value = self._function(truth, self._predicted[rows], **weights)
+        self._has_answered = True
         if isinstance(value, np.ndarray | np.generic) and value.size == 1:
             value = value.item()
         if not isinstance(value, Real):
@@ -238,6 +258,12 @@ class _Calls(Scan[None]):
                 "where there is none."
             )
         return float(value) if math.isfinite(value) else math.nan
+
+
+def _unchecked() -> AbstractContextManager[Any]:
+    """Spare scikit-learn checking the same options again, which takes a tenth of a call."""
+    sklearn = sys.modules.get("sklearn")
+    return sklearn.config_context(skip_parameter_validation=True) if sklearn else nullcontext()
 
 
 def _accepts_weights(function: Any) -> bool:

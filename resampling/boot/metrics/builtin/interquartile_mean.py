@@ -90,5 +90,6 @@ METRICS = [
         limits=UNLIMITED,
         better=None,
         is_pooled=True,
+        pools_tasks=True,
     )
 ]

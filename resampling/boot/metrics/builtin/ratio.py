@@ -62,6 +62,7 @@ METRICS = [
         limits=UNLIMITED,
         better=None,
         undefined_with="a denominator of 0",
+        is_pooled=True,
         aliases=("wer", "cer"),
     )
 ]
