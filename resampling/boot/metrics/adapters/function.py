@@ -92,7 +92,7 @@ def _bind_sums(function: Callable[[Any], Any], metric: Metric, data: MetricInput
     if counts.shape[1] < 2:
         raise InputError(
             f"--metric {metric.name} needs a row of counts for each item, but {data.score!r} has "
-            "one number. Give an array of items × counts, or name columns as in --score 'n_{class}'."
+            "one number. Give an array of items × counts, or columns as in --score 'n_{class}'."
         )
 
     def finish(*sums: Floats) -> Floats:
