@@ -1,1 +1,1 @@
-"""Defaults, limits and validated settings, shared by the command line, Python and plans."""
+"""This package holds the defaults, limits and settings of the command line, Python and plans."""

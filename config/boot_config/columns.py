@@ -1,4 +1,4 @@
-"""The column names that are found by default, and the limits on input."""
+"""These are the column names that are found by default, and the limits on input."""
 
 # The first name of a role wins. Without it, exactly one of the others may be present.
 RUN = ("run", "draw", "seed", "fold", "reader")

@@ -1,4 +1,4 @@
-"""Questions that only the user can answer, and the error that asks them all at once.
+"""This module holds questions that only the user can answer, and the error that asks them.
 
 Any part of the program may raise `OpenQuestions`. A terminal asks the questions in turn; a script,
 a plan and Python get them as the message of an `InputError`.

@@ -1,4 +1,4 @@
-"""Options that say how to read score tables."""
+"""These options say how to read score tables."""
 
 from collections.abc import Mapping, Sequence
 from pathlib import Path

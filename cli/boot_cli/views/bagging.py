@@ -61,7 +61,7 @@ def _show_setup(report: Report) -> None:
 
 def _show_gains(report: Report) -> None:
     results = report.results
-    names, trees = list(results.laws), results.experiment.trees
+    names, trees = list(results.formulas), results.experiment.trees
     gains = [results.gain(Model(name, trees), Model(name, SINGLE)) for name in names]
     level = level_name(results.experiment.settings.level)
 

@@ -44,9 +44,7 @@ def choose_blocks(group: Group, influences: Sequence[Floats]) -> Blocks:
         return Blocks(is_series_short=True)
     length = max(block_length(sum_by(time_of_item, influence)) for influence in influences)
     if length > 1:
-        # A dependence that shows often comes with a slower one that does not, such as a cycle.
-        # Beyond a few dozen blocks, more of them gain little (Schmeiser 1982).
-        count = max(int(min(times / length, times**0.5 / 2)), FEWEST_UNITS)
+        count = min(max(int(times / length), FEWEST_UNITS), most_blocks(times))
         blocks = (time_of_item * np.int64(count) // times).astype(np.int32)
         return Blocks(blocks, min(times / count, _TIMES_PER_BLOCK), times < FEWEST_UNITS * length)
     # Without serial dependence, only the items of one time stay together.
@@ -56,6 +54,14 @@ def choose_blocks(group: Group, influences: Sequence[Floats]) -> Blocks:
     if times == group.items or (is_short and p_value > _P_VALUE):
         return Blocks(is_series_short=is_short)
     return Blocks(time_of_item, max(group.items / times / max(effect, 1), 1), is_short)
+
+
+def most_blocks(times: int) -> int:
+    """Limit the blocks, since a dependence that shows often comes with a slower one that does not.
+
+    Beyond a few dozen blocks, more of them gain little (Schmeiser 1982).
+    """
+    return max(int(times**0.5 / 2), FEWEST_UNITS)
 
 
 def block_length(series: Floats) -> float:

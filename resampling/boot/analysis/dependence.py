@@ -12,7 +12,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from boot.analysis.blocks import FEWEST_UNITS, choose_blocks
+from boot.analysis.blocks import FEWEST_UNITS, choose_blocks, most_blocks
 from boot.analysis.influence import design_effect, item_influences
 from boot.analysis.options import Options
 from boot.arrays import Codes, Floats, sum_by
@@ -40,6 +40,8 @@ class Widening(NamedTuple):
     values: int
     factor: float
     p_value: float
+    # Whether the values are consecutive blocks of a column of timestamps.
+    is_time: bool
     matters: bool = False
 
 
@@ -50,13 +52,10 @@ def check_dependence(study: Study, options: Options) -> list[str]:
         return []
     found = [test for test in widenings(study, options) if test.matters][:_MOST_COLUMNS_NAMED]
     are_items_known = settings.no_item or study.roles.item not in (None, study.roles.time)
-    if found and not are_items_known:
-        raise OpenQuestions(study.name, [_question(study, found)])
-    return [
-        f"{_finding(test)} If they were sampled together, add --cluster-by "
-        f"{with_commas([test.column])}."
-        for test in found
-    ]
+    clusters = [test for test in found if not test.is_time]
+    if clusters and not are_items_known:
+        raise OpenQuestions(study.name, [_question(study, clusters)])
+    return [_note(test) for test in found]
 
 
 def widenings(study: Study, options: Options) -> list[Widening]:
@@ -84,6 +83,16 @@ def _finding(test: Widening) -> str:
     )
 
 
+def _note(test: Widening) -> str:
+    if test.is_time:
+        return (
+            f"Rows that are close in {test.column!r} are alike: drawing them in blocks makes the "
+            f"interval {test.factor:.1f} times as wide. To do so, add --time {test.column}."
+        )
+    option = f"--cluster-by {with_commas([test.column])}"
+    return f"{_finding(test)} If they were sampled together, add {option}."
+
+
 def _question(study: Study, found: Sequence[Widening]) -> Question:
     answers = []
     for test in found:
@@ -104,7 +113,7 @@ def _of_group(group: Group, options: Options) -> Iterator[Widening]:
     row_of_item[group.item] = np.arange(group.rows)
     candidates = [
         column._replace(codes=column.codes[row_of_item])
-        for column in group.unused_columns()
+        for column in map(_with_times_in_blocks, group.unused_columns())
         if _could_be_clusters(column, group, row_of_item)
     ]
     if not candidates:
@@ -131,7 +140,7 @@ def _of_group(group: Group, options: Options) -> Iterator[Widening]:
                 column, candidates, group, row_of_item
             ):
                 break
-            yield Widening(column.name, values, math.sqrt(max(effect, 0)), p_value)
+            yield Widening(column.name, values, math.sqrt(max(effect, 0)), p_value, column.is_time)
 
 
 def _added_variance(
@@ -152,6 +161,15 @@ def _added_variance(
         return effect, p_value
     share = float(np.square(residual / scale).sum() / np.square(influence / scale).sum())
     return 1 + (effect - 1) * share, p_value
+
+
+def _with_times_in_blocks(column: UnusedColumn) -> UnusedColumn:
+    """Timestamps seldom repeat, so their neighbours are tried together."""
+    if not column.is_time:
+        return column
+    times = int(column.codes.max()) + 1
+    blocks = column.codes * np.int64(most_blocks(times)) // times
+    return column._replace(codes=blocks.astype(np.int32))
 
 
 def _could_be_clusters(column: UnusedColumn, group: Group, row_of_item: np.ndarray) -> bool:

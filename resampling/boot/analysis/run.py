@@ -5,6 +5,8 @@ from contextlib import nullcontext
 from dataclasses import replace
 from functools import partial
 
+import numpy as np
+
 from boot.analysis.blocks import Blocks, choose_blocks
 from boot.analysis.dependence import check_dependence
 from boot.analysis.estimands import estimands_of, refuse_too_many_values
@@ -20,6 +22,15 @@ from boot.results.summary import Row, Summary
 from boot_config import defaults
 from boot_config.analysis import CiSettings
 from boot_config.errors import InputError
+
+_SHORT_SERIES = (
+    "The series is too short to tell how long its errors stay alike, so the interval may be too "
+    "narrow."
+)
+_CLUSTERS_SPAN_THE_TIME = (
+    "The clusters begin at too few times to allow for what they share at one time, so the interval "
+    "may be too narrow."
+)
 
 
 def analyse(
@@ -90,10 +101,7 @@ def _analyse(options: Options, group: Group, workers: Workers) -> list[Row]:
         rows = _with_blocks_unasked(group, _in_blocks(group, blocks), options, workers)
     if blocks.is_series_short:
         for row in rows:
-            row.notes.append(
-                "The series is too short to tell how long its errors stay alike, so the interval "
-                "may be too narrow."
-            )
+            row.notes.append(_SHORT_SERIES if group.member is None else _CLUSTERS_SPAN_THE_TIME)
     return rows
 
 
@@ -117,6 +125,11 @@ def _with_named_clusters(group: Group) -> Group:
         raise InputError(
             f"--cluster-by draws items together, but each run of {group.name} has only one row. To "
             "take the clusters as the runs, name their column with --run, and add --keep-repeats."
+        )
+    if not np.ptp(group.cluster):
+        raise InputError(
+            f"--cluster-by gives only one cluster in {group.name}, which can't show how clusters "
+            "differ. Leave it out for an interval within this cluster."
         )
     return with_clusters(group, group.cluster)
 

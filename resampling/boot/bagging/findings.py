@@ -47,7 +47,7 @@ def _lead_over_stumps(results: Results, trees: int) -> float:
 def _against_guessing(results: Results) -> list[str]:
     guessing = np.mean([trial.majority_accuracy for trial in results.trials])
     sizes = (SINGLE, *results.experiment.settings.trees)
-    best = max(results.accuracies(name, size).mean() for name in results.laws for size in sizes)
+    best = max(results.accuracies(name, size).mean() for name in results.formulas for size in sizes)
     start = f"Always naming the commonest class gets {guessing:.1f}%"
     if best < guessing + 1:
         return [f"{start}, and no model beats that by a point, so accuracy says little here."]
@@ -93,7 +93,7 @@ def _lesson(results: Results) -> list[str]:
     """State the textbook's lesson, but only if this experiment bears it out."""
     trees = results.experiment.trees
     deep, stump = (results.gain(Model(n, trees), Model(n, SINGLE)) for n in ("deep", "stump"))
-    has_more_variance = results.laws["deep"].variance > results.laws["stump"].variance
+    has_more_variance = results.formulas["deep"].variance > results.formulas["stump"].variance
     is_biased = _lead_over_stumps(results, trees) >= 1
     if deep.verdict == "higher" and deep.low > stump.high and has_more_variance and is_biased:
         return ["So bagging removes variance, not bias."]
@@ -147,16 +147,16 @@ def _more_trees(results: Results) -> list[str]:
 
 
 def _floor(results: Results) -> str:
-    law, trees = results.laws["deep"], results.experiment.trees
-    if math.isnan(law.variance):
+    formula, trees = results.formulas["deep"], results.experiment.trees
+    if math.isnan(formula.variance):
         return "No test point was held out twice, so ρ cannot be measured. Raise --sets."
-    if law.variance == 0:
+    if formula.variance == 0:
         return "Deep trees all vote alike here, so there is no variance for bagging to remove."
     solved = results.solved_correlation("deep")
     text = (
-        f"Deep trees' votes have ρ = {law.correlation:.2f}, so {trees:,} of them keep "
-        f"{law.at(trees) / law.variance:.0%} of one tree's variance, and no number keeps under "
-        f"{law.correlation:.0%}."
+        f"Deep trees' votes have ρ = {formula.correlation:.2f}, so {trees:,} of them keep "
+        f"{formula.at(trees) / formula.variance:.0%} of one tree's variance, and no number keeps "
+        f"under {formula.correlation:.0%}."
     )
     if not math.isnan(solved):
         text += f" Solved from the two sd of accuracy, ρ is {solved:.2f}."
@@ -164,7 +164,11 @@ def _floor(results: Results) -> str:
 
 
 def _forest(results: Results) -> str:
-    deep, forest, trees = results.laws["deep"], results.laws["forest"], results.experiment.trees
+    deep, forest, trees = (
+        results.formulas["deep"],
+        results.formulas["forest"],
+        results.experiment.trees,
+    )
     everything, _, some = (learner.features_per_split for learner in results.experiment.learners)
     if some == everything:
         return "The forest tries every feature at each split, so it is the bagged deep trees again."

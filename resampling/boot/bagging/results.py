@@ -12,7 +12,12 @@ from boot.analysis.run import analyse
 from boot.arrays import Floats
 from boot.bagging.experiment import SINGLE, Experiment, SplitOutcome
 from boot.bagging.problem import Synthetic
-from boot.bagging.variance import Law, distinct_share, measure_law, solved_correlation
+from boot.bagging.variance import (
+    VarianceFormula,
+    distinct_share,
+    measure_formula,
+    solved_correlation,
+)
 from boot.design.study import Group, Roles, Study
 from boot.parallel.workers import Progress
 from boot.results.verdicts import verdict_of
@@ -112,7 +117,7 @@ class Results:
 
     experiment: Experiment
     trials: Sequence[SplitOutcome]
-    laws: Mapping[str, Law]
+    formulas: Mapping[str, VarianceFormula]
     # Over all training sets: bagged against single, each size against the one before, and the
     # forest against bagged deep trees.
     gains: Sequence[Gain]
@@ -145,8 +150,8 @@ class Results:
 def measure(experiment: Experiment, progress: Progress | None = None) -> Results:
     settings, trials = experiment.settings, experiment.run(progress)
     names = [learner.name for learner in experiment.learners]
-    laws = {
-        name: measure_law(
+    formulas = {
+        name: measure_formula(
             [trial.rows for trial in trials],
             [trial.scores[name].mean_vote for trial in trials],
             [trial.scores[name].vote_variance for trial in trials],
@@ -165,7 +170,7 @@ def measure(experiment: Experiment, progress: Progress | None = None) -> Results
     return Results(
         experiment,
         trials,
-        laws,
+        formulas,
         paired_gains(trials, pairs, settings, identical),
         paired_gains(trials[:1], last_steps, settings),
     )
@@ -184,7 +189,9 @@ def accuracy_table(results: Results) -> pd.DataFrame:
 
 def _accuracies_by_model(results: Results) -> list[tuple[str, int, Floats]]:
     sizes = (SINGLE, *results.experiment.settings.trees)
-    return [(name, size, results.accuracies(name, size)) for name in results.laws for size in sizes]
+    return [
+        (name, size, results.accuracies(name, size)) for name in results.formulas for size in sizes
+    ]
 
 
 def stability_table(results: Results) -> pd.DataFrame:
@@ -224,12 +231,12 @@ def variance_table(results: Results) -> pd.DataFrame:
             "learner": name,
             "trees": trees,
             "rho_solved": results.solved_correlation(name),
-            "rho_measured": law.correlation,
-            "tree_variance": law.variance,
-            "bagged_variance": law.at(trees),
-            "floor": law.floor,
+            "rho_measured": formula.correlation,
+            "tree_variance": formula.variance,
+            "bagged_variance": formula.at(trees),
+            "floor": formula.floor,
         }
-        for name, law in results.laws.items()
+        for name, formula in results.formulas.items()
     )
 
 
@@ -254,7 +261,7 @@ def gains_table(results: Results) -> pd.DataFrame:
 
 def curve_table(results: Results) -> pd.DataFrame:
     rows = []
-    for name in results.laws:
+    for name in results.formulas:
         curves = np.array([trial.scores[name].curve for trial in results.trials])
         for size, values in zip(results.experiment.curve_sizes, curves.T, strict=True):
             percentiles = np.percentile(values, [50, 10, 90])

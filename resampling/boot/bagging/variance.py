@@ -16,9 +16,9 @@ def distinct_share(points: int) -> float:
 
 
 def solved_correlation(single_sd: float, bagged_sd: float, trees: int) -> float:
-    """The ρ for which the law turns one standard deviation into the other; NaN without one.
+    """The ρ for which the formula turns one standard deviation into the other; NaN without one.
 
-    It is not clipped: a value outside [0, 1] shows that the law does not describe these two.
+    It is not clipped: a value outside [0, 1] shows that the formula does not describe these two.
     """
     if single_sd == 0:
         return math.nan
@@ -26,8 +26,8 @@ def solved_correlation(single_sd: float, bagged_sd: float, trees: int) -> float:
 
 
 @dataclass(frozen=True, eq=False)
-class Law:
-    """The law's terms for a tree's vote at a test point, averaged over the points."""
+class VarianceFormula:
+    """The formula's terms for a tree's vote at a test point, averaged over the points."""
 
     # σ², over training sets and resamples; for two classes, that of a vote from −1 to +1.
     variance: float
@@ -44,9 +44,9 @@ class Law:
         return self.floor + (self.variance - self.floor) / trees
 
 
-def measure_law(
+def measure_formula(
     rows: Sequence[Codes], mean_votes: Sequence[Floats], variances: Sequence[Floats], trees: int
-) -> Law:
+) -> VarianceFormula:
     """One-way analysis of variance at each test point, with the training sets as its groups.
 
     Each sequence has an entry per training set: which points it was tested on, the mean vote of
@@ -68,8 +68,12 @@ def measure_law(
     for tested, mean, variance in sets:
         n, s, q, w = count[tested], total[tested], squares[tested], within[tested]
         rest = _sums(n - 1, s - mean, q - np.square(mean).sum(axis=1), w - variance)
-        leave_one_out.append(Law(*_terms(whole - _sums(n, s, q, w) + rest, trees), np.empty(0)))
-    return Law(*_terms(whole, trees), np.array([law.correlation for law in leave_one_out]))
+        leave_one_out.append(
+            VarianceFormula(*_terms(whole - _sums(n, s, q, w) + rest, trees), np.empty(0))
+        )
+    return VarianceFormula(
+        *_terms(whole, trees), np.array([formula.correlation for formula in leave_one_out])
+    )
 
 
 def _sums(count: Floats, total: Floats, squares: Floats, within: Floats) -> Floats:
@@ -89,7 +93,7 @@ def _terms(sums: Floats, trees: int) -> tuple[float, float]:
     return floor + float(within), floor
 
 
-def correlation_change_p(before: Law, after: Law) -> float:
+def correlation_change_p(before: VarianceFormula, after: VarianceFormula) -> float:
     """Two-sided p for equal ρ on these test points, by the jackknife over training sets."""
     changes = after.jackknife - before.jackknife
     error = math.sqrt((len(changes) - 1) * changes.var())

@@ -18,6 +18,7 @@ class UnusedColumn(NamedTuple):
     # For each row, the number of its value in ascending order of the values. An empty cell is -1.
     codes: Codes
     is_numeric: bool
+    is_time: bool = False
 
 
 @dataclass(frozen=True, eq=False)

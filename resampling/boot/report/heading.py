@@ -230,9 +230,10 @@ def _clusters(summary: Summary, counts: Sequence[int]) -> str:
     roles, items = summary.roles, nouns_of(summary).plurals["items"].capitalize()
     if roles.cluster_by:
         clusters = _span(counts, "cluster", "clusters")
-        return (
-            f"{items} with the same {listed(roles.cluster_by)} are drawn together, in {clusters}."
-        )
+        text = f"{items} with the same {listed(roles.cluster_by)} are drawn together"
+        if roles.time:
+            text += ", as are neighbours in time that look alike"
+        return f"{text}, in {clusters}."
     blocks = _span(counts, "block", "blocks")
     return f"{items} that are close in time are drawn together, in {blocks}."
 

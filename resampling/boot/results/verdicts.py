@@ -1,8 +1,7 @@
-"""From an interval to a verdict. Ends are distances from the reference: for a pair, from 0."""
+"""This module turns bounds into a verdict. They are measured from the reference, usually 0."""
 
 import math
 from collections.abc import Callable
-from itertools import compress
 
 from boot_config.verdicts import Hypothesis
 
@@ -16,20 +15,20 @@ _NO_WIDTH = 1e-12
 def meets(
     verdict: str, low: float, high: float, margin: float | None, better: str | None = None
 ) -> bool:
-    """Whether the interval satisfies this verdict's own inequality.
+    """Say whether the interval satisfies this verdict's own inequality.
 
-    One without bounds or without width satisfies none: a sample that shows no variation is no proof.
+    One without bounds or without width satisfies none, since a lack of variation is no proof.
     """
     return verdict in _met(low, high, margin, better)
 
 
 def verdict_of(low: float, high: float, margin: float | None, better: str | None = None) -> str:
-    """The verdict to show; empty where there is no interval."""
+    """Return the verdict to show, which is empty where there is no interval."""
     return "" if math.isnan(low) else next(iter(_met(low, high, margin, better)), "inconclusive")
 
 
 def _met(low: float, high: float, margin: float | None, better: str | None) -> list[str]:
-    """The verdicts that hold, by precedence."""
+    """List the verdicts that hold, with the one to show first."""
     if not abs(high - low) > _NO_WIDTH * min(abs(low), abs(high)):
         return []
     above, below = (low > -margin, high < margin) if margin else (False, False)
@@ -40,13 +39,13 @@ def _met(low: float, high: float, margin: float | None, better: str | None) -> l
         "not-worse": above if better == "higher" else better == "lower" and below,
         "better": low > 0 if better == "higher" else better == "lower" and high < 0,
     }
-    return list(compress(holds, holds.values()))
+    return [verdict for verdict, is_met in holds.items() if is_met]
 
 
 def could_change(
     low: float, high: float, mc_errors: tuple[float, float], hypothesis: Hypothesis
 ) -> bool:
-    """Whether another seed could plausibly give another verdict, or another answer to --require."""
+    """Say whether another seed could plausibly give another verdict, or answer to --require."""
     low_shift, high_shift = (_PLAUSIBLE_SHIFT * error for error in mc_errors)
     require, terms = hypothesis.require, (hypothesis.margin, hypothesis.better)
     outcomes = {

@@ -6,6 +6,7 @@ import pytest
 from scipy import stats
 
 import boot
+from boot_cli import app
 from boot_config.errors import InputError
 from boot_config.questions import OpenQuestions
 from dependent_data import clustered, forecasts, leaderboard, with_covariates
@@ -141,6 +142,32 @@ def test_columns_that_follow_from_the_time_raise_no_alarm():
     table = forecasts(rng(), rows=3000, correlation=0.8)
     table = table.assign(day=table.index // 24, hour=table.index % 24)
     assert not boot.diff(table, resamples=2, **MAE).attrs.get("notes")
+
+
+def test_timestamps_beside_a_named_item_get_a_note_if_they_matter():
+    for correlation, is_noted in [(0.9, True), (0.0, False)]:
+        table = forecasts(rng(), 2000, correlation).assign(item=rng().permutation(2000))
+        assert (
+            "close in 'timestamp'" in str(boot.diff(table, **MAE).attrs.get("notes"))
+        ) == is_noted
+
+
+def test_one_cluster_is_refused():
+    with pytest.raises(InputError, match="only one cluster"):
+        boot.diff(clustered(rng()).assign(who="me"), cluster_by="who", **MEAN)
+
+
+def test_clusters_work_in_a_plan_and_on_the_command_line(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    (table := clustered(rng())).to_csv("t.csv", index=False)
+    job = 'name = "j"\ncommand = "diff"\ndata = "t.csv"\nmetric = "mean"\ncluster_by = "who"'
+    (tmp_path / "plan.toml").write_text(f'out_dir = "results"\n[[job]]\n{job}\n')
+    assert app.run(["run", "plan.toml"]) == 0
+    assert app.run(["diff", "t.csv", "--metric=mean", "--out=o.csv"]) == 2
+    assert app.run(["diff", "t.csv", "--metric=mean", "--out=o.csv", "--cluster-by=who"]) == 0
+    expected = boot.diff(table, cluster_by="who", **MEAN).low[0]
+    for path in ("o.csv", "results/j.csv"):
+        assert pd.read_csv(path).low[0] == pytest.approx(expected)
 
 
 def test_independent_rows_keep_their_interval():

@@ -11,7 +11,7 @@ import boot
 from boot.bagging import ensemble
 from boot.bagging.findings import explain
 from boot.bagging.results import Model, paired_gains
-from boot.bagging.variance import Law
+from boot.bagging.variance import VarianceFormula
 
 
 @pytest.fixture(scope="module")
@@ -130,19 +130,23 @@ def test_sentences_turn_with_the_numbers(report):
         correct = {**score.correct, 1: score.correct[50], 50: score.correct[1]}
         return replace(trial, scores={**trial.scores, "stump": replace(score, correct=correct)})
 
-    laws = {**results.laws, "deep": results.laws["forest"], "forest": results.laws["deep"]}
+    formulas = {
+        **results.formulas,
+        "deep": results.formulas["forest"],
+        "forest": results.formulas["deep"],
+    }
     gains = [
         replace(gain, gain=-2.0, low=-3.0, high=-1.0, verdict="lower") for gain in results.gains
     ]
     trials = [exchanged(trial) for trial in results.trials]
-    turned = text(explain(replace(results, laws=laws, gains=gains, trials=trials)))
+    turned = text(explain(replace(results, formulas=formulas, gains=gains, trials=trials)))
     for phrase in ("lowers the deep tree by 2.0", "scores -2.00", "ρ rises", "sd rises"):
         assert phrase in turned
     assert "removes variance, not bias" not in turned
     assert "lifts" not in turned
 
-    unmeasured = dict.fromkeys(laws, Law(np.nan, np.nan, np.full(20, np.nan)))
-    assert "cannot be measured" in text(explain(replace(results, laws=unmeasured)))
+    unmeasured = dict.fromkeys(formulas, VarianceFormula(np.nan, np.nan, np.full(20, np.nan)))
+    assert "cannot be measured" in text(explain(replace(results, formulas=unmeasured)))
 
 
 def test_a_forest_with_every_feature_is_the_bagged_deep_trees():

@@ -8,7 +8,7 @@ from scipy import stats
 from boot.bagging.variance import (
     correlation_change_p,
     distinct_share,
-    measure_law,
+    measure_formula,
     solved_correlation,
     spread_change_p,
 )
@@ -21,7 +21,7 @@ def law_of(votes, rows=None):
     shares = [own[:, tested] for own, tested in zip(shares, rows, strict=True)]
     means = [own.mean(axis=0) for own in shares]
     variances = [own.var(axis=0, ddof=1).sum(axis=1) for own in shares]
-    return measure_law(rows, means, variances, votes.shape[1])
+    return measure_formula(rows, means, variances, votes.shape[1])
 
 
 def correlated_votes(generator, rho, sets, trees, points):
@@ -56,10 +56,10 @@ def test_the_floor_is_the_mean_covariance_of_pairs_of_trees():
 def test_a_known_rho_is_recovered_and_predicts_another_size(rho, tested):
     generator = np.random.default_rng(1)
     rows = [generator.permutation(2000)[:tested] for _ in range(20)]
-    law = law_of(correlated_votes(generator, rho, 20, 4, 2000), rows)
-    assert (law.correlation, law.variance) == pytest.approx((rho, 1), abs=0.02)
+    formula = law_of(correlated_votes(generator, rho, 20, 4, 2000), rows)
+    assert (formula.correlation, formula.variance) == pytest.approx((rho, 1), abs=0.02)
     larger = correlated_votes(generator, rho, 20, 25, 1000).mean(axis=1)
-    assert law.at(25) == pytest.approx(larger.var(axis=0, ddof=1).mean(), abs=0.025)
+    assert formula.at(25) == pytest.approx(larger.var(axis=0, ddof=1).mean(), abs=0.025)
 
 
 def test_the_jackknife_leaves_each_set_out():
@@ -67,7 +67,9 @@ def test_the_jackknife_leaves_each_set_out():
     votes = correlated_votes(generator, 0.5, 5, 6, 30)
     rows = [generator.permutation(30)[:15] for _ in range(5)]
     literal = [law_of(np.delete(votes, n, 0), rows[:n] + rows[n + 1 :]) for n in range(5)]
-    assert law_of(votes, rows).jackknife == pytest.approx([law.correlation for law in literal])
+    assert law_of(votes, rows).jackknife == pytest.approx(
+        [formula.correlation for formula in literal]
+    )
 
 
 def test_rho_is_undefined_without_variance_or_a_point_tested_twice():
@@ -79,8 +81,8 @@ def test_equal_rho_is_seldom_called_a_change():
     generator = np.random.default_rng(3)
 
     def p(second):
-        laws = (law_of(correlated_votes(generator, rho, 12, 6, 40)) for rho in (0.3, second))
-        return correlation_change_p(*laws)
+        formulas = (law_of(correlated_votes(generator, rho, 12, 6, 40)) for rho in (0.3, second))
+        return correlation_change_p(*formulas)
 
     alarms = sum(p(0.3) < 0.05 for _ in range(150))
     assert stats.binomtest(alarms, 150, 0.05, alternative="greater").pvalue > 0.01

@@ -87,7 +87,7 @@ def _draw_plane(axes: Axes, classes: Codes, train: Points) -> None:
 def _draw_curves(figure: Figure | SubFigure, report: Report) -> None:
     results = report.results
     panels = figure.subplots(1, 3, sharex=True, sharey=True)
-    for name, axes in zip(results.laws, panels, strict=True):
+    for name, axes in zip(results.formulas, panels, strict=True):
         curve = report.curve[report.curve["learner"] == name]
         # One training set on which the vote is tied would put a spike into a mean and its sd.
         sizes, low, high = curve["bagged_trees"], curve["p10"], curve["p90"]

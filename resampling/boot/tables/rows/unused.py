@@ -53,7 +53,8 @@ class UnusedColumns:
                 if np.abs(values).max() < 2**53:
                     return UnusedColumn(name, renumber(whole.astype(np.int64))[0], is_numeric=True)
             if contents in ("whole numbers", "timestamps"):
-                return UnusedColumn(name, ranks_of(rows, self._roles, name), is_numeric=True)
+                ranks = ranks_of(rows, self._roles, name)
+                return UnusedColumn(name, ranks, is_numeric=True, is_time=contents == "timestamps")
         ids = rows.ids(name)
         return UnusedColumn(name, ids.codes - np.int32(ids.has_empty), is_numeric=False)
 
