@@ -257,13 +257,12 @@ class Design:
     def truths(self):
         """A large study of one run, or the mean over many runs that have items of their own."""
         rng = np.random.default_rng(0)
-        repeats, items, runs = (10, 130_000, 1) if self.runs == 1 else (400, 2600, 3)
-        studies = [self.study(rng, items, runs) for _ in range(repeats)]
+        repeats, items, runs = (10, 39_000, 1) if self.runs == 1 else (200, 1300, 4)
+        studies = (self.study(rng, items, runs) for _ in range(repeats))
         if self.value is ratio:
             # A ratio pools the rows of all runs.
-            studies = [
-                {key: np.hstack([x[key] for x in studies]).reshape(1, -1) for key in studies[0]}
-            ]
+            parts = pd.DataFrame(studies)
+            studies = [{key: np.hstack(list(parts[key])).reshape(1, -1) for key in parts}]
         first, second = np.mean([[self.value(x, name).mean() for name in "de"] for x in studies], 0)
         return first, first - second
 

@@ -172,7 +172,7 @@ def middle_half(_, values):
 )
 def test_a_sorted_scan_resamples_as_a_plain_function_does_in_every_design(name, function, design):
     frame, options = table().assign(label=table().label + 1), {"resamples": 64} | design
-    options["average"] = "pooled"
+    options |= {"average": "pooled", "threads": 1}
     signed = frame.assign(label=frame.label.where(frame.event == 1, -frame.label))
     with warnings.catch_warnings(action="ignore"):
         expected = boot.diff(signed, metric=function, **options)
@@ -313,6 +313,19 @@ def test_a_sample_without_errors_still_has_an_interval(frame, options, value):
     result = boot.ci(frame, resamples=200, **options)
     assert result["estimate"].tolist() == pytest.approx([value] * len(result))
     assert (result["high"] - result["low"] > 0.001).all()
+
+
+def test_each_model_counts_its_own_words():
+    frame = table(runs=1)[["item", "d", "e", "words", "copies"]]
+    result = boot.diff(frame, metric="ratio", denominator="words,copies").iloc[0]
+
+    def gap(d, e, words, copies, axis=-1):
+        return d.sum(axis) / words.sum(axis) - e.sum(axis) / copies.sum(axis)
+
+    columns = frame[["d", "e", "words", "copies"]].to_numpy().T
+    assert result["estimate"] == pytest.approx(gap(*columns))
+    expected = stats.bootstrap(columns, gap, paired=True, method="basic", random_state=0)
+    assert result["se"] == pytest.approx(expected.standard_error, rel=0.1)
 
 
 def test_a_ratio_keeps_a_run_whose_denominator_is_0():

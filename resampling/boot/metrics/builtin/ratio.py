@@ -43,7 +43,8 @@ def _compute(metric: Metric, data: MetricInput) -> Statistic:
     if _are_rates(numerator, denominator):
         raise InputError(
             f"Column {data.score!r} holds rates: times the denominator, each is a whole number. "
-            f"--metric {metric.name} would divide them again. Give the counts as the score."
+            f"--metric {metric.name} would divide them again. Give the counts as the score, or use "
+            "--metric mean with the denominator as --weight."
         )
     statistic = function_of_sums(data, [numerator, denominator], _ratio)
     if data.with_weight(numerator).min() >= 0:
