@@ -5,6 +5,7 @@ The label is a candidate's relevance. An item without a relevant row scores 0, a
 """
 
 import math
+from functools import lru_cache
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -68,18 +69,24 @@ def _ndcg(metric: Metric, data: MetricInput) -> Statistic:
     return mean_over_items(data, np.minimum(found / np.where(ideal > 0, ideal, 1), 1))
 
 
+@lru_cache(maxsize=4096)
+def _mean_reciprocal_rank(before: int, size: int, hits: float) -> float:
+    """Average over the orders of a tie that follows so many rows, and has so many relevant ones."""
+    # These are the chances of a relevant row at each place, if none came before.
+    hazards = hits / np.arange(size, hits - 1, -1)
+    chances = hazards * np.cumprod(np.append(1, 1 - hazards[:-1]))
+    return float((chances / (before + 1 + np.arange(len(chances)))).sum())
+
+
 def _mrr(_: Metric, data: MetricInput) -> Statistic:
     ties = _ties(data, data.ordinal_scores(), np.sign(_relevance(data)))
     relevant = np.flatnonzero(ties.gain)
     first = relevant[is_group_start(ties.item[relevant])]
     reciprocal_rank = np.zeros(ties.item[-1] + 1)
     reciprocal_rank[ties.item[first]] = 1 / (ties.before[first] + 1)
-    for tie in first[ties.gain[first] < ties.size[first]].tolist():
-        item, before, size, hits = (values[tie] for values in ties)
-        # These are the chances of a relevant row at each place, if none came before.
-        hazards = hits / np.arange(size, hits - 1, -1)
-        chances = hazards * np.cumprod(np.append(1, 1 - hazards[:-1]))
-        reciprocal_rank[item] = (chances / (before + 1 + np.arange(len(chances)))).sum()
+    mixed = first[ties.gain[first] < ties.size[first]]
+    shapes = (values[mixed].tolist() for values in (ties.before, ties.size, ties.gain))
+    reciprocal_rank[ties.item[mixed]] = list(map(_mean_reciprocal_rank, *shapes))
     return mean_over_items(data, reciprocal_rank)
 
 
