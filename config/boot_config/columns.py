@@ -1,9 +1,9 @@
 """These are the column names that are found by default, and the limits on input."""
 
 # The first name of a role wins. Without it, exactly one of the others may be present.
-RUN = ("run", "draw", "seed", "fold", "reader")
+RUN = ("run", "draw", "seed", "fold", "reader", "reader_id", "readerid", "params.seed")
 ITEM = ("item", "question", "case")
-LABEL = ("label", "y", "y_true", "truth", "target")
+LABEL = ("label", "y", "y_true", "truth", "target", "labels", "true_label")
 
 SCORES = ("d", "e")
 LONE_SCORE = "score"
@@ -13,6 +13,8 @@ DOUBTFUL_WEIGHT = "weight"
 MODEL = "model"
 # As the item, where no column has this name: each row's number in its file.
 ROW = "row"
+# As a value in --where, where no cell has it: the last epoch or step with a score in each run.
+LAST = "last"
 # The index that pandas, or the row names that R, saved without a name.
 SAVED_INDEX = "saved_index"
 GROUPS = ("platform", "dataset", "n_ref")

@@ -14,6 +14,7 @@ from boot_config.options import flag
 
 # A message lists this many candidates, and counts the rest.
 MOST_CANDIDATES_SHOWN = 24
+_MOST_SPELLED_OUT = 4
 _COUNTS = ("one", "two", "three", "four", "five", "six", "seven", "eight", "nine")
 
 
@@ -61,9 +62,13 @@ class Question:
     def __str__(self) -> str:
         # After two spaces, `respell` does not take the next word for the option's value.
         lines = [f"  {flag(self.option)}  {self.text}"]
-        if self.candidates:
-            lines.append(f"      {_either(self.candidates)}")
-        lines += [f"      {answer}" for answer in self.alternatives]
+        answers = self.alternatives
+        if answers and len(self.candidates) <= _MOST_SPELLED_OUT:
+            # Among whole options, a bare value would be pasted without its flag.
+            answers = self.answers
+        elif self.candidates:
+            lines.append(f"      {'Its value may be ' if answers else ''}{_either(self.candidates)}")
+        lines += [f"      {answer}" for answer in answers]
         return "\n".join(lines)
 
 

@@ -15,7 +15,7 @@ _NAMES: dict[Kind, str] = {
     "id": "row item question case patient subject sample example instance doc document prompt "
     "problem query image img slide file filename fname path utterance molecule compound smiles",
     "model": "model method algorithm algo classifier clf estimator learner detector system llm "
-    "architecture arch backbone checkpoint ckpt",
+    "architecture arch backbone checkpoint ckpt agent",
     "task": "task subtask benchmark dataset env environment filter metric",
     "split": "split subset set partition phase",
     "fold": "fold kfold cv resample",
@@ -33,13 +33,13 @@ _ID_ENDINGS = ("id", "ids", "uid", "uuid", "idx", "index")
 _ENDINGS = (*_ID_ENDINGS, "name", "type", "no", "nr", "num", "number")
 _BEGINNINGS = {
     *("cv", "k", "outer", "inner", "random", "rng", "data", "train", "test", "val", "base", "ml"),
-    *("global", "trainer", "training"),
+    *("global", "trainer", "training", "params", "config"),
 }
 # These words only put the likelier candidates of a question first.
 _LIKELY = {
     "label": "label labels true truth gt gold target actual obs observed outcome y class is real",
     "score": "score scores prob proba probability logit confidence p pred preds predicted "
-    "prediction hat yhat correct acc accuracy auc reward loss",
+    "prediction hat yhat correct acc accuracy auc reward loss probs logits",
 }
 
 

@@ -82,7 +82,7 @@ def test_a_training_curve_is_no_sample(tmp_path, name, options):
         curve = pd.DataFrame({name: [0, 5, 10], "val_acc": np.array([0.1, 0.5, 0.8]) + seed / 100})
         save(tmp_path / f"version_{seed}" / "metrics.csv", curve)
     answers = offered(tmp_path, metric="mean", **options)
-    assert answers[0] == {"where": f"{name}=10"}
+    assert answers[0] == {"where": f"{name}=last"}
     assert {"item": name} not in answers
     group = only_group(tmp_path, metric="mean", **answers[0])
     assert (group.runs, group.scores["val_acc"]) == (3, pytest.approx([0.8, 0.81, 0.82]))
@@ -91,7 +91,7 @@ def test_a_training_curve_is_no_sample(tmp_path, name, options):
 def test_steps_are_known_by_their_stride_too():
     table = frame(item=range(0, 200_000, 20_000)).drop(columns=["label", "e"])
     answers = offered(table.rename(columns={"item": "frame"}), metric="mean")
-    assert answers[0] == {"where": "frame=180000"}
+    assert answers[0] == {"where": "frame=last"}
     assert {"item": "frame"} not in answers
 
 

@@ -124,5 +124,6 @@ def test_a_plan_gets_keys(tmp_path, capsys):
 def test_any_part_of_the_program_can_ask():
     question = Question("folds", "How many?", ["5", "10"], [Answer({"no_item": True}, "none")])
     assert str(OpenQuestions("a.csv", [question])) == (
-        "a.csv needs one answer.\n\n  --folds  How many?\n      5 or 10\n      --no-item: none"
+        "a.csv needs one answer.\n\n  --folds  How many?\n"
+        "      --folds 5\n      --folds 10\n      --no-item: none"
     )

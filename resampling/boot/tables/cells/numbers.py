@@ -53,7 +53,11 @@ def holds_lists(cells: pa.ChunkedArray) -> bool:
     """Whether the cells are lists, or the text of lists of numbers, such as ``[0.2, 0.8]``."""
     if is_text(cells) and len(cells):
         is_plain = str(cells[0]).lstrip("-")[:1].isdigit()
-        return not is_plain and bool(matches(cells[:_CELLS_SEARCHED_FOR_LISTS], _LIST).any())
+        if is_plain:
+            return False
+        first = cells[:_CELLS_SEARCHED_FOR_LISTS].drop_null()
+        # A few names, as of chemicals, may look like lists.
+        return bool(2 * matches(first, _LIST).sum() > (~matches(first, MISSING)).sum())
     return isinstance(cells.type, pa.ListType | pa.LargeListType | pa.FixedSizeListType)
 
 

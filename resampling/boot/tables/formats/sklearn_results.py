@@ -27,7 +27,7 @@ _FOLD, _CANDIDATE = "fold", "candidate"
 _SPLIT = re.compile(r"split(?P<fold>\d+)_(?P<score>(test|train)_.+)")
 _SUMMARY = re.compile(r"(mean|std)_(test|train)_.+")
 _OF_SEARCH = re.compile(r"(split\d+|mean|std|rank|param)_.+|params(\..+)?|iter|n_resources")
-_OF_FOLDS = re.compile(r"(test|train)_.+|fit_time|score_time|estimator|indices")
+_OF_FOLDS = re.compile(r"(test|train)_.+|fit_time|score_time|indices")
 _NUMPY_SCALAR = re.compile(r"np\.\w+\((.*)\)")
 
 
@@ -92,16 +92,24 @@ def _implied(scores: Sequence[str], hints: Hints) -> dict[str, Any]:
 
 
 def _of_cross_validation(source: Source, hints: Hints) -> Source:
+    rows = len(source.cells("fit_time"))
     others = [name for name in source.columns if name and not _OF_FOLDS.fullmatch(name)]
-    others = [name for name in others if kind_of(name) != "index"]
-    # Where the user has added columns of their own, those may say which fold a row is.
-    if len(others) > 1 or (others and kind_of(others[0]) != "model"):
+    distinct = {name: len(set(map(str, source.cells(name).to_pylist()))) for name in others}
+    # Only the results of several calls can make an index repeat, or an estimator change.
+    others = [
+        name for name in others if distinct[name] != (rows if kind_of(name) == "index" else 1)
+    ]
+    models = [name for name in others if kind_of(name) == "model" and name != "estimator"]
+    if len(models) == 1:
+        others = [name for name in others if kind_of(name) != "index"]
+    # Where the user has added other columns, those may say which fold a row is.
+    if others != models or len(models) > 1:
         return source
-    models = source.cells(others[0]).to_pylist() if others else [None] * len(source.read([0], ()))
-    named = {*others, *hints.scores}
-    idle = [n for n in source.columns if n not in named and not n.startswith("test_")]
-    implied = _implied(source.columns, hints) | {"model_column": next(iter(others), None)}
-    table = with_columns(source, {_FOLD: pa.array(occurrences(models))}, without=idle)
+    folds = occurrences(source.cells(models[0]).to_pylist() if models else [None] * rows)
+    unnamed = [name for name in source.columns if caseless(name) not in hints.expected - {*KEYS}]
+    idle = [n for n in unnamed if n not in (*models, *hints.scores) and not n.startswith("test_")]
+    implied = _implied(source.columns, hints) | {"model_column": next(iter(models), None)}
+    table = with_columns(source, {_FOLD: pa.array(folds)}, without=idle)
     return replace(table, implied={key: value for key, value in implied.items() if value})
 
 

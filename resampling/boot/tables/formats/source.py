@@ -98,8 +98,8 @@ class Hints:
     encoding: str | None = None
     # Column names, without case, by which a row is known to be the header.
     expected: frozenset[str] = frozenset(limits.KNOWN)
-    # The names in --score, without case.
-    scores: frozenset[str] = frozenset()
+    # The names in --score, without case. No parser needs them, so a cache ignores them.
+    scores: frozenset[str] = field(default=frozenset(), compare=False)
     # Whether a file that had to be parsed whole, to learn its header, may stay in memory.
     keep: bool = True
     # The values of --columns, --records, --array-columns and --label.

@@ -3,11 +3,17 @@
 The questions that the answers are likely to raise are added, so that one more try is enough.
 """
 
+import re
+from collections import Counter
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import replace
 from itertools import combinations, product
 
+import numpy as np
+
 from boot.tables.cells.labels import is_known_pair
+from boot.tables.cells.numbers import CellError, numbers_of
 from boot.tables.cells.words import listed, quoted
 from boot.tables.needs import (
     INPUT_ROLES,
@@ -28,6 +34,8 @@ from boot_config.tables import with_commas
 
 # A description of the columns helps to answer these questions.
 _ABOUT_COLUMNS = ("label", "score", "metric", "item", "model_column", *INPUT_ROLES)
+_MOST_LISTED = 5
+_MOST_TRIED = 20
 
 
 def open_questions(rows: Rows, roles: Assignment) -> OpenQuestions:
@@ -92,6 +100,13 @@ class _Candidates:
         is_in_doubt = roles.asks("label") or not (roles.scores or may_rank)
         if self.is_metric_open and is_in_doubt and not roles.asks("metric"):
             questions.append(Question("metric", "What is measured, if not the AUC?"))
+        has_one_score = not roles.scores and len(self.scores) == 1
+        if (
+            roles.needs.compares
+            and has_one_score
+            and not (roles.model or roles.asks("model_column"))
+        ):
+            questions.append(Question("model_column", "Which column names the models to compare?"))
         undirected = sorted(undirected_metrics().intersection(self._metrics()))
         asks_metric = questions or roles.asks("metric")
         if asks_metric and undirected and roles.needs.direction_for and not roles.asks("better"):
@@ -131,7 +146,9 @@ class _Candidates:
                 answers += [
                     Answer({"pair": pair_of(*two)}, meaning) for two in combinations(names[:3], 2)
                 ]
-            names = [*(with_commas([name]) for name in names), *self._class_patterns()]
+            answers += self._rates()
+            names = [*_wildcards(names), *(with_commas([name]) for name in names)]
+            names += self._class_patterns()
         elif option == "metric":
             without_label = suitable_metrics({"none"}, {"numbers"}, (), may_repeat=True)
             names = [name for name in self._metrics() if name not in without_label]
@@ -141,14 +158,31 @@ class _Candidates:
                 answers += [Answer({"metric": name}, meaning) for name in complete]
             for pattern in self._class_patterns() if roles.scores else []:
                 answers.append(Answer({"score": pattern}, "there is a score for each class"))
-        elif option == "model_column":
+        elif option == "model_column" and not any(option in one.options for one in answers):
             varying = [column for column in self.free if column.distinct > 1]
             found = [column for column in varying if column.contents == "text" or column.values]
-            found.sort(key=lambda column: (kind_of(column.name) != "model", column.distinct))
+            found.sort(key=lambda c: (kind_of(c.name) != "model", c.contents != "text", c.distinct))
             names = [column.name for column in found]
         elif option in INPUT_ROLES:
             names = [column.name for column in self.free if option == _input_role(column)]
         return replace(question, text=text, candidates=names, alternatives=answers)
+
+    def _rates(self) -> list[Answer]:
+        """For a ratio: the columns that hold it for each row already, and their denominators."""
+        if "denominator" not in self.roles.needs.inputs or self.roles.inputs:
+            return []
+        head = self.roles.headers.head
+        whole = [column.name for column in self.scores if column.contents == "whole numbers"]
+        fractions = [column.name for column in self.scores if column.contents == "numbers"]
+        answers = []
+        for rate, size in product(fractions[:_MOST_TRIED], whole[:_MOST_TRIED]):
+            with suppress(CellError):
+                sizes = numbers_of(head(size))
+                counts = numbers_of(head(rate)) * sizes
+                if sizes.min() > 0 and np.ptp(sizes) and abs(counts - counts.round()).max() < 0.01:
+                    options = {"metric": "mean", "score": with_commas([rate]), "weight": size}
+                    answers.append(Answer(options, f"{quoted(rate)} is each row's own ratio"))
+        return answers
 
     def _may_be_label(self, column: Description) -> bool:
         headers, target = self.roles.headers, self.roles.needs.target
@@ -203,6 +237,12 @@ class _Candidates:
                 if all(pattern.replace(CLASS, value) in numeric for value in label.values):
                     patterns.append(pattern)
         return list(dict.fromkeys(patterns))
+
+
+def _wildcards(names: Sequence[str]) -> list[str]:
+    """Patterns such as 'run*' for the columns that are too many to list."""
+    starts = Counter(match[0] for name in names if (match := re.match(r"[^\d_]+_?", name)))
+    return [with_commas([f"{start}*"]) for start, count in starts.items() if count > _MOST_LISTED]
 
 
 def _rank_as_label(column: Description) -> tuple[bool, bool]:

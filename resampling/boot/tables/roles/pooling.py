@@ -9,12 +9,14 @@ import numpy as np
 
 from boot.tables.cells.ids import seem_distinct
 from boot.tables.cells.numbers import is_text, matches
-from boot.tables.cells.words import listed, natural_key, quoted
+from boot.tables.cells.words import is_number, listed, natural_key, quoted
 from boot.tables.roles.assignment import FILE_NAME, FILE_PATH, Assignment
+from boot.tables.roles.factors import hidden_factor
 from boot.tables.roles.headers import DISCRETE
 from boot.tables.rows.rows import Rows
 from boot.tables.vocabulary import kind_of
 from boot_config import columns
+from boot_config.columns import LAST
 from boot_config.questions import Answer, Question
 from boot_config.sampling import SamplingSettings
 from boot_config.tables import with_commas
@@ -25,6 +27,7 @@ _FEWEST_IDS = 10
 _HARMLESS_SHARE = 0.01
 _MOST_CANDIDATES = 30
 _SHORTEST_STRIDE = 10
+_LONGEST_NAME = 100
 _SPLIT = r"(?i)(^|[^a-z])(train(ing)?|val(id(ation)?)?|dev|test|holdout)([^a-z]|$)"
 
 # What a kind of column holds, and the options that may give it a role, the likeliest first.
@@ -37,8 +40,12 @@ _KINDS: dict[str | None, tuple[str, tuple[str, ...]]] = {
     "epoch": ("names epochs or steps", ("where", "by", "repeats_over")),
     "iteration": ("names steps or runs", ("where", "by", "run", "repeats_over")),
     "file": (
-        "is what else the files' names differ in",
+        "holds the names of the files",
         ("by", "macro", "model_column", "run", "repeats_over"),
+    ),
+    "grid": (
+        "divides the rows evenly, as models or settings would",
+        ("model_column", "by", "run", "repeats_over"),
     ),
     None: ("tells them apart", ("by", "model_column", "run", "repeats_over")),
 }
@@ -49,6 +56,7 @@ _MEANINGS = {
     "model_column": "they are models to compare",
     "run": "the model was trained or read anew for each",
     "where": "keep only this one",
+    LAST: "keep each run's last score; a number picks another",
     "repeats_over": "pool them, as parts of one sample",
 }
 
@@ -84,12 +92,14 @@ def ask_about_unused_columns(rows: Rows, roles: Assignment) -> None:
     """Ask about each unused column that would hide models, tasks, runs or items."""
     kinds = {name: _hidden_kind(rows, roles, name) for name in watched_columns(roles)}
     found = {name: kind for name, kind in kinds.items() if kind}
+    if factor := hidden_factor(rows, roles, found):
+        found[factor] = "grid"
     runs = [name for name, kind in found.items() if kind in ("run", "fold")]
     epochs = [name for name, kind in found.items() if kind in ("epoch", "iteration")]
     # One answer covers all the columns of runs, or of epochs and their steps.
     covered = {*runs[1:], *epochs[1:]}
     if roles.asks("model_column"):
-        covered.update(name for name, kind in found.items() if kind == "model")
+        covered.update(name for name, kind in found.items() if kind in ("model", "grid"))
     for name, kind in found.items():
         if kind != "id" and name not in covered:
             roles.questions.append(_column_question(rows, roles, name, kind, runs))
@@ -158,14 +168,17 @@ def _column_question(
         choices = [with_commas([name])]
         if option == "where":
             # The last epoch is the usual one to report.
-            some = values[-1:] if kind in ("epoch", "iteration") else values[:3]
-            choices = [f"{name}={with_commas([value])}" for value in some if value]
+            some = [value for value in values[:3] if 0 < len(value) <= _LONGEST_NAME]
+            if kind in ("epoch", "iteration"):
+                some = values[-1:] if is_text(ids.values) and not is_number(values[-1]) else [LAST]
+            choices = [f"{name}={with_commas([value])}" for value in some]
         elif option == "run":
             choices = [with_commas([*(runs if column in runs else [name]), *run])]
         elif option in ("model_column", "macro"):
             choices = [name]
         if is_possible.get(option, True):
-            answers += [Answer({option: choice}, _MEANINGS[option]) for choice in choices]
+            meaning = _MEANINGS[LAST if choices == [f"{name}={LAST}"] else option]
+            answers += [Answer({option: choice}, meaning) for choice in choices]
     text = f"The unused column {quoted(name)} {holds} ({listed(values, 4)}). What is its role?"
     return Question(next(iter(answers[0].options)), text, (), answers)
 
@@ -245,6 +258,9 @@ def _ask_for_item(rows: Rows, roles: Assignment, found: dict[str, str], runs: li
     unique = [name for name in names if rows.count([*cell, name]) == len(rows)]
     if len(headers.sources) > 1 or not is_needed:
         unique = [name for name in unique if not headers.counts_rows(name)]
+    if not (unique or repeating) and {"epoch", "iteration"} & {*found.values()}:
+        # These are training curves, for which a logger may write several rows in a step.
+        return
     if not is_needed:
         # The models' values would be taken as unpaired runs, unless a column pairs them.
         unique = [name for name in unique if rows.count([*roles.groups, name]) <= 0.75 * len(rows)]

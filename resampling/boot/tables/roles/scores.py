@@ -11,7 +11,7 @@ from boot.tables.cells.numbers import numbers_of
 from boot.tables.cells.words import caseless, listed, quoted
 from boot.tables.roles.assignment import CLASS, Assignment
 from boot.tables.roles.headers import NUMERIC
-from boot.tables.vocabulary import kind_of
+from boot.tables.vocabulary import kind_of, sounds_like
 from boot_config import columns
 from boot_config.errors import InputError, suggestion
 from boot_config.questions import Answer, Question
@@ -44,9 +44,9 @@ def find_scores(roles: Assignment) -> None:
     roles.scores = list(dict.fromkeys(named))
     headers.taken.update(dict.fromkeys(roles.scores, "--score"))
     if not roles.scores:
-        roles.ask(
-            "score", "Which column holds the scores? Several take commas, or a * for any text."
-        )
+        what = "counts to be divided, such as errors" if "denominator" in needs.inputs else "scores"
+        text = f"Which column holds the {what}? Several take commas, or a * for any text."
+        roles.ask("score", text)
     if roles.label and not roles.has_numeric_label:
         plain = [name for name in roles.scores if name not in roles.patterns]
         if needs.predicted_classes:
@@ -161,6 +161,9 @@ def _only_columns_left(roles: Assignment, most: int) -> list[str]:
     left = [name for name in left if headers.contents(name) != "timestamps"]
     if len(left) > 1:
         left = [name for name in left if caseless(name) != columns.DOUBTFUL_WEIGHT]
+    numeric = [name for name in left if headers.contents(name) in NUMERIC]
+    if len(numeric) == 1 and sounds_like("score", numeric[0]) and not needs.predicted_classes:
+        left = numeric
     return left if len(left) <= most and all(map(fits, left)) else []
 
 

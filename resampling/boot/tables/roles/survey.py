@@ -215,7 +215,7 @@ def _settle_item(survey: Survey, roles: Assignment) -> None:
         return survey.varies(name) or not survey.any(lambda rows: rows.count(key) < len(rows))
 
     ids = headers.of_kind("id")
-    if roles.model and len(ids) == 1 and is_an_id(ids[0]):
+    if roles.model and len(ids) == 1 and is_an_id(ids[0]) and survey.varies(ids[0]):
         roles.item = ids
     elif survey.any(lambda rows: lacks_item(rows, roles)):
         # Within one table, an index is only what a filter or a sort has left.
@@ -257,7 +257,7 @@ def _settle_time(survey: Survey, roles: Assignment) -> None:
         numbers = roles.headers.holding(*NUMERIC)
         numeric = [name for name in numbers if caseless(name) in _DATE_NAMES]
     # A date that all the rows of a run share says only when it was run.
-    within = [*roles.apart, *roles.run]
+    within = [*roles.apart, *roles.run, *roles.headers.of_kind("model", "run")]
     names = [name for name in (*names, *numeric) if survey.varies(name, within)]
     if len(names) == 1 and names[0] not in numeric:
         roles.time = roles.headers.share("--time", names[0])

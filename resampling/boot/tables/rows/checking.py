@@ -13,6 +13,7 @@ from boot.tables.rows import arranging, missing, values
 from boot.tables.rows.join import refuse_shuffled_positions
 from boot.tables.rows.loading import refuse_empty_cells
 from boot.tables.rows.rows import Rows
+from boot_config.columns import LAST
 from boot_config.errors import InputError
 
 
@@ -62,7 +63,10 @@ def _convert_and_sort(rows: Rows, roles: Assignment, classes: Classes | None) ->
             if not {"runs", "items"} & set(roles.needs.unpaired):
                 arranging.refuse_disagreeing_models(rows, roles)
             missing.add_lacking_rows(rows, roles, roles.model)
-    if has_scores and not (settings.drop_missing or settings.fill_missing):
+    # The last score of each training curve is never missing, so that answer may settle it.
+    offered = [answer.options for question in roles.questions for answer in question.alternatives]
+    are_curves = any(str(options.get("where")).endswith(f"={LAST}") for options in offered)
+    if has_scores and not (settings.drop_missing or settings.fill_missing or are_curves):
         missing.ask_about_missing(rows, roles, rows_read=len(is_repeated))
     return is_repeated if len(rows) == len(is_repeated) else arranging.sort_rows(rows, roles)
 

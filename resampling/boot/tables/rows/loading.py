@@ -7,14 +7,17 @@ import numpy as np
 
 from boot.arrays import Flags
 from boot.tables.cells.ids import Ids
+from boot.tables.cells.keys import first_rows
 from boot.tables.cells.numbers import is_blank
 from boot.tables.cells.words import listed_files, quoted
 from boot.tables.formats.source import Source
 from boot.tables.roles.assignment import Assignment
+from boot.tables.roles.headers import NUMERIC
 from boot.tables.roles.pooling import watched_columns
 from boot.tables.rows.join import join_labels
 from boot.tables.rows.rows import POSITION, Rows
 from boot.tables.rows.summary_rows import columns_that_name_rows, drop_summary_rows
+from boot_config.columns import LAST
 from boot_config.errors import InputError
 from boot_config.questions import Answer, Question
 
@@ -99,13 +102,42 @@ def _columns_to_read(roles: Assignment) -> tuple[list[str], list[str]]:
 def _apply_conditions(part: Part, roles: Assignment, columns: Sequence[str]) -> None:
     """Keep the rows that meet the conditions of --where on these columns."""
     rows, is_kept = part.rows, None
+    last = []
     for (column, keeps), wanted in roles.where.items():
-        if column in columns:
+        if column not in columns:
+            continue
+        if keeps and wanted == [LAST] and roles.headers.contents(column) in NUMERIC:
+            last.append(column)
+        else:
             ids = part.offered[column] = rows.ids(column)
             meets = ids.rows_named(wanted, roles.settings.case_sensitive) == keeps
             is_kept = meets if is_kept is None else is_kept & meets
     if is_kept is not None:
+        had_rows = np.unique(rows.tables()) if roles.from_names else []
         rows.keep(is_kept)
+        # A run that stopped early has no row for a late epoch, and must not vanish unnoticed.
+        if len(had_rows) and len(lost := np.setdiff1d(had_rows, rows.tables())):
+            names = [rows.sources[table].name for table in lost]
+            part.notes.append(f"--where leaves no row of {listed_files(names)}.")
+    for column in last if len(rows) else ():
+        _keep_last(rows, roles, column)
+
+
+def _keep_last(rows: Rows, roles: Assignment, column: str) -> None:
+    """Keep each training curve's last step with a score. Loggers leave other rows' cells empty."""
+    headers = roles.headers
+    curves = [*roles.apart, *roles.run, *sorted(roles.from_names)]
+    curves += headers.of_kind("model", "task", "fold", "run")
+    curve = rows.numbered([name for name in curves if name not in (column, *headers.in_labels)])
+    scores = [name for score in roles.scores for name in roles.columns_of(score)]
+    is_unscored = np.all([is_blank(rows.cells(name)) for name in scores] or [False], axis=0)
+    steps = np.where(is_unscored, np.nan, rows.numbers(column))
+    latest = np.full(curve.max() + 1, np.nan)
+    np.fmax.at(latest, curve, steps)
+    # A curve without any score keeps a row, so that it is asked about.
+    is_kept = steps == latest[curve]
+    is_kept[first_rows(curve)[np.isnan(latest)]] = True
+    rows.keep(is_kept)
 
 
 def _drop_rows_without_a_group(part: Part, roles: Assignment) -> None:
@@ -115,12 +147,17 @@ def _drop_rows_without_a_group(part: Part, roles: Assignment) -> None:
         if not ids.has_empty or "" in roles.control.get(name, ()):
             continue
         count = np.count_nonzero(ids.codes == 0)
+        if count == len(rows) and len(rows.sources) >= len(roles.headers.sources):
+            raise InputError(
+                f"{roles.headers.table}: the column {quoted(name)} is empty in every row, so it "
+                "makes no groups. Fill it in, or group by another column."
+            )
         if roles.settings.drop_missing:
             part.notes.append(f"Rows left out for an empty cell in {quoted(name)}: {count:,}.")
         else:
             text = (
                 f"{rows.place(int(ids.codes.argmin()), name)}: the cell is empty, so the row is in "
-                f"no group. There are {count:,} such rows. Are they to be left out?"
+                f"no group. Are such rows, {count:,} in all, to be left out?"
             )
             yes = Answer({"drop_missing": True}, "yes")
             part.questions.append(Question("drop_missing", text, (), [yes]))

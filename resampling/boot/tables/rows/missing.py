@@ -136,7 +136,7 @@ def ask_about_missing(rows: Rows, roles: Assignment, rows_read: int) -> None:
     row, answers = int(is_missing.argmax()), list(MISSING_ANSWERS)
     if row < rows_read:
         column = next(name for name in roles.scores if np.isnan(rows.arrays[name][row]).any())
-        example = f"{rows.place(row, column)}, which is empty or NaN"
+        example = f"{rows.place(row, column)}, which holds no number"
     else:
         model, key = rows.ids(str(roles.model)).name_at(row), rows.key_at(row, shown_key(roles))
         example = f"that of {quoted(model)} for {key}, which {rows.place(row)} has"

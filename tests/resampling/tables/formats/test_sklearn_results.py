@@ -50,7 +50,7 @@ def test_a_saved_search_is_the_search(search, tmp_path, name):
     assert all(saved.scores[key] == pytest.approx(original.scores[key]) for key in saved.scores)
     assert len(only_group(path, where="param_splitter=best").scores) == 3
     # The wide table stays within reach.
-    wide = only_group(path, metric="mean", score="mean_test_score")
+    wide = only_group(path, metric="mean", score="mean_test_score", no_item=True)
     assert sorted(*wide.scores.values()) == pytest.approx(sorted(frame["mean_test_score"]))
 
 
@@ -114,6 +114,14 @@ def test_saved_cross_validations(validated, tmp_path, suffix):
         {"better": "higher"},
         {"better": "lower"},
     ]
+
+
+def test_the_stacked_results_of_several_models_are_not_pooled(validated, tmp_path):
+    parts = [pd.DataFrame(result).assign(estimator=name) for name, result in validated.items()]
+    path = save(tmp_path / "stacked.csv", pd.concat(parts))
+    assert {"model_column": "estimator"} in offered(path, metric="mean", score="test_score")
+    named = pd.concat(parts).rename(columns={"estimator": "classifier"})
+    assert contents(named, command="diff") == contents(validated, command="diff")
 
 
 def test_cross_validations_with_other_folds_are_not_paired(validated):
