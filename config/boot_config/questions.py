@@ -67,7 +67,8 @@ class Question:
             # Among whole options, a bare value would be pasted without its flag.
             answers = self.answers
         elif self.candidates:
-            lines.append(f"      {'Its value may be ' if answers else ''}{_either(self.candidates)}")
+            opening = "Its value may be " if answers else ""
+            lines.append(f"      {opening}{_either(self.candidates)}")
         lines += [f"      {answer}" for answer in answers]
         return "\n".join(lines)
 

@@ -37,6 +37,7 @@ def test_one_message_offers_all_the_options_that_unused_columns_need(item, level
 
 def test_the_rows_of_one_patient_are_offered_to_stay_together():
     table = scored("patientID", eye=["left", "right"])
+    table["label"] = np.arange(len(table)) % 3 == 0
     assert offered(table) == [
         {"cluster_by": "patientID"},
         {"item": "patientID", "keep_repeats": True},
