@@ -113,10 +113,10 @@ def _apply_conditions(part: Part, roles: Assignment, columns: Sequence[str]) -> 
             meets = ids.rows_named(wanted, roles.settings.case_sensitive) == keeps
             is_kept = meets if is_kept is None else is_kept & meets
     if is_kept is not None:
-        had_rows = np.unique(rows.tables()) if roles.from_names else []
+        had_rows = np.unique(rows.tables())
         rows.keep(is_kept)
         # A run that stopped early has no row for a late epoch, and must not vanish unnoticed.
-        if len(had_rows) and len(lost := np.setdiff1d(had_rows, rows.tables())):
+        if roles.from_names and len(lost := np.setdiff1d(had_rows, rows.tables())):
             names = [rows.sources[table].name for table in lost]
             part.notes.append(f"--where leaves no row of {listed_files(names)}.")
     for column in last if len(rows) else ():
@@ -130,7 +130,9 @@ def _keep_last(rows: Rows, roles: Assignment, column: str) -> None:
     curves += headers.of_kind("model", "task", "fold", "run")
     curve = rows.numbered([name for name in curves if name not in (column, *headers.in_labels)])
     scores = [name for score in roles.scores for name in roles.columns_of(score)]
-    is_unscored = np.all([is_blank(rows.cells(name)) for name in scores] or [False], axis=0)
+    is_unscored = np.full(len(rows), bool(scores))
+    for name in scores:
+        is_unscored &= is_blank(rows.cells(name))
     steps = np.where(is_unscored, np.nan, rows.numbers(column))
     latest = np.full(curve.max() + 1, np.nan)
     np.fmax.at(latest, curve, steps)
