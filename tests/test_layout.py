@@ -1,4 +1,4 @@
-"""The source keeps the shape that docs/development.md describes."""
+"""The source keeps the shape that docs/maintainers/development.md describes."""
 
 import ast
 from collections import Counter, defaultdict

@@ -44,7 +44,7 @@ def ci(data: Any, settings: CiSettings, *, keep: Extra | Sequence[Extra] = ()) -
     -----
     The default method, crossed-t, draws runs and items independently (Owen 2007, "The pigeonhole
     bootstrap"), and makes a t interval of their variances as the R package MRMCaov does, after
-    Obuchowski and Rockette (1995) and Hillis (2007). docs/methods.md defines each method.
+    Obuchowski and Rockette (1995) and Hillis (2007). docs/methods.md compares the methods.
 
     Examples
     --------
@@ -108,7 +108,7 @@ def rank(
     Notes
     -----
     The ranges come from simultaneous intervals for all pairs, so they all hold together.
-    docs/comparisons.md has the construction.
+    docs/maintainers/methods.md has the construction.
 
     Examples
     --------

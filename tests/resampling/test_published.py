@@ -1,4 +1,4 @@
-"""Published results on public data. docs/published.md has the sources."""
+"""Published results on public data. docs/maintainers/published.md has the sources."""
 
 import numpy as np
 import pandas as pd

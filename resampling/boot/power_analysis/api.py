@@ -28,7 +28,7 @@ def power(data: Any, settings: PowerSettings) -> pd.DataFrame:
     Notes
     -----
     Power is expected power, after Julious and Owen (2006), as the R packages PowerTOST and ssPilot
-    document it. docs/power.md has the method and its checks.
+    document it. docs/maintainers/simulation.md has the method.
 
     Examples
     --------

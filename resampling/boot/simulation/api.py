@@ -18,7 +18,7 @@ def example() -> pd.DataFrame:
 
     Notes
     -----
-    The rows come from the simulator of docs/power.md.
+    The rows come from the simulator of docs/maintainers/simulation.md.
 
     Examples
     --------
@@ -45,8 +45,8 @@ def coverage(settings: CoverageSettings) -> pd.DataFrame:
 
     Notes
     -----
-    `like` builds on Owen (2007), "The pigeonhole bootstrap". docs/power.md describes it and the
-    simulator.
+    `like` builds on Owen (2007), "The pigeonhole bootstrap". docs/maintainers/simulation.md
+    describes it and the simulator.
 
     Examples
     --------

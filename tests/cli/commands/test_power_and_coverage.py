@@ -110,17 +110,3 @@ def test_power_exits_with_4_where_a_group_has_no_interval(command):
     code, _, err = command("power --by attack --where platform=alpha --where n_ref=10")
     assert code == 4
     assert "the rows have one class" in err
-
-
-def test_the_plan_in_the_docs_is_the_one_printed(command, project):
-    command("example")
-    shown = re.search(r"```text\n(.*?)```", (project / "docs/power.md").read_text("utf-8"), re.S)
-    _, out, _ = command("power --where platform=alpha --where n_ref=all --detect 0.02")
-    assert out.split()[-len(shown[1].split()) :] == shown[1].split()
-
-
-def test_the_commands_in_the_docs_work(command, project):
-    lines = re.findall(r"^boot (.*)", (project / "docs/power.md").read_text("utf-8"), re.M)
-    assert len(lines) > 5
-    for line in sorted(lines, key=lambda line: not line.startswith("example")):
-        assert command(f"{line} {QUICK}" if line.startswith("coverage") else line)[0] == 0, line
