@@ -52,7 +52,13 @@ def open_log(path: Path, first: Record, open_table: Callable[[Sequence[str]], So
     # RULER reports -1 for a length at which it asked no question.
     unasked = {name for (name, _), value in reported.items() if value == -1}
     metrics.sort(key=lambda name: (name != "score", name in unasked))
-    file = _parsed_once(open_table(metrics), metrics)
+    file = open_table(metrics)
+    traits = [
+        name
+        for name in file.columns
+        if name.startswith("doc.") and isinstance(value_at(first, name.split(".")), int | str)
+    ]
+    file = _parsed_once(file, metrics, ["doc_id", "doc_hash", "filter", *traits])
     added: dict[str, Any] = {"score": lambda: file.cells(metrics[0])}
     if "filter" not in file.columns:
         filters = list(dict.fromkeys(name for _, name in reported))
@@ -73,6 +79,7 @@ def open_log(path: Path, first: Record, open_table: Callable[[Sequence[str]], So
         "doc_id",
         metrics,
         questions,
+        traits=traits,
         may_omit_scores=True,
         results=[
             ToolResult(column, name, value, {"filter": [kind]}, _is_mean(totals, task, name))
@@ -101,10 +108,10 @@ def open_log(path: Path, first: Record, open_table: Callable[[Sequence[str]], So
     )
 
 
-def _parsed_once(file: Source, metrics: Sequence[str]) -> Source:
+def _parsed_once(file: Source, metrics: Sequence[str], others: Sequence[str]) -> Source:
     """The text around the few usual columns is large, so one pass reads them all."""
     numbers = [file.columns.index(name) for name in metrics]
-    keys = [file.columns.index(n) for n in ("doc_id", "doc_hash", "filter") if n in file.columns]
+    keys = [file.columns.index(name) for name in others if name in file.columns]
     usual = keys + numbers
     read_usual = cache(lambda: file.read(usual, numbers))
 

@@ -142,6 +142,7 @@ def _read(path: Path, header: Record, samples: Any, reductions: Callable[[], Any
         list(dict.fromkeys((first, *(name for name in scores if name in stored)))),
         lambda: questions,
         are_positions,
+        traits=[name for name in stored if name.startswith("metadata.")],
         results=[result for results, _ in declared for result in results],
         contributions=[part for _, parts in declared for part in parts],
         better={name: "higher" for name, metric in chosen.items() if metric.function == "accuracy"},

@@ -49,6 +49,8 @@ class Log:
     questions: Callable[[], Mapping[Any, tuple[str, ...]]]
     # Whether an id is only a question's position in its data set.
     ids_are_positions: bool = True
+    # The columns that describe a question with one value, and so may show clusters of questions.
+    traits: Sequence[str] = ()
     # Whether a question that a metric does not apply to has no score, or a placeholder.
     may_omit_scores: bool = False
     results: Sequence[ToolResult] = ()

@@ -25,7 +25,6 @@ from boot_config.tables import TableSettings
 
 # Where tasks cluster by different columns, or only some do, this column holds each task's own.
 _CLUSTER = "cluster"
-_FIELDS_OF_QUESTIONS = ("doc.", "metadata.")
 
 
 @dataclass
@@ -115,11 +114,11 @@ def follow_logs(
         if part:
             made = with_rows(made, np.flatnonzero(rows_chosen(made, part.rows)))
         followed.tables[replace(made, constants=table.constants, stratum=table.stratum)] = source
-    # Of a log's own fields, only the other metrics and those of the questions count as unused.
-    others = {name for log in logs.values() for name in log.metrics}
+    # Of a log's own fields, only the other metrics and the questions' traits count as unused.
+    others = {name for log in logs.values() for name in (*log.metrics, *log.traits)}
     others -= {log.metrics[0] for log in logs.values() if columns.LONE_SCORE in roles.scores}
     for name in roles.unused:
-        if name not in others and not name.startswith(_FIELDS_OF_QUESTIONS):
+        if name not in others:
             roles.headers.taken[name] = "log"
     directions = {log.better.get(name) for log in logs.values() for name in roles.scores}
     can_be_told = "better" in type(given).model_fields and not getattr(given, "better", None)
