@@ -80,8 +80,10 @@ def _run_and_ask(arguments: list[str] | None, words: list[str]) -> int:
             break
         except OpenQuestions as error:
             # A plan runs unattended, and keeps its options in a file.
-            if words[0] == "run" or not asking.can_ask():
+            if words[0] == "run":
                 raise
+            if not asking.can_ask():
+                raise asking.with_certain_command(error, words) from None
             if (answer := asking.ask_first(error, with_background=not has_asked)) is None:
                 raise
         has_asked, words = True, asking.with_answer(words, answer)

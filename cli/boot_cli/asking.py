@@ -60,6 +60,15 @@ def with_answer(words: Sequence[str], answer: Answer) -> list[str]:
     return [*options, *answer.words, *words[end:]]
 
 
+def with_certain_command(error: OpenQuestions, words: Sequence[str]) -> OpenQuestions:
+    """The error, with a command that is ready to paste if every answer is certain."""
+    if all(question.is_certain for question in error.questions):
+        for question in error.questions:
+            words = with_answer(words, question.answers[0])
+        error.args = (f"{error}\n\nTry: {command_line(['boot', *words])}",)
+    return error
+
+
 def command_line(words: Sequence[str]) -> str:
     """The words, quoted for this system's shell."""
     if os.name == "nt":

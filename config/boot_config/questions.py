@@ -15,6 +15,7 @@ from boot_config.options import flag
 # A message lists this many candidates, and counts the rest.
 MOST_CANDIDATES_SHOWN = 24
 _MOST_SPELLED_OUT = 4
+_LONGEST_VALUE = 300
 _COUNTS = ("one", "two", "three", "four", "five", "six", "seven", "eight", "nine")
 
 
@@ -37,7 +38,7 @@ class Answer:
         return words
 
     def __str__(self) -> str:
-        options = shlex.join(self.words)
+        options = shlex.join(map(_shortened, self.words))
         return f"{options}: {self.meaning}" if self.meaning else options
 
 
@@ -53,6 +54,8 @@ class Question:
     candidates: Sequence[str] = ()
     # Answers that need an explanation, or that use other options.
     alternatives: Sequence[Answer] = ()
+    # Whether its one candidate is the only column that could serve.
+    is_certain: bool = False
 
     @property
     def answers(self) -> list[Answer]:
@@ -91,9 +94,14 @@ class OpenQuestions(InputError):  # noqa: N818
         return type(self), (self.subject, self.questions, self.background), {"args": self.args}
 
 
+def _shortened(value: str) -> str:
+    """A cell may hold a whole document, which nobody would paste."""
+    return value if len(value) <= _LONGEST_VALUE else f"{value[:60]}..."
+
+
 def _either(candidates: Sequence[str]) -> str:
     """As in ``'Real price', DNN or LEAR``, quoted so that each can be pasted."""
-    shown = [shlex.quote(value) for value in candidates[:MOST_CANDIDATES_SHOWN]]
+    shown = [shlex.quote(_shortened(value)) for value in candidates[:MOST_CANDIDATES_SHOWN]]
     if len(candidates) > len(shown):
         shown.append(f"one of {len(candidates) - len(shown):,} more")
     return shown[0] if len(shown) == 1 else f"{', '.join(shown[:-1])} or {shown[-1]}"

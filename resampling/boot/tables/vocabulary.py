@@ -35,11 +35,12 @@ _BEGINNINGS = {
     *("cv", "k", "outer", "inner", "random", "rng", "data", "train", "test", "val", "base", "ml"),
     *("global", "trainer", "training", "params", "config"),
 }
-# These words only put the likelier candidates of a question first.
+# These words put the likelier candidates of a question first, and single out a lone score.
 _LIKELY = {
     "label": "label labels true truth gt gold target actual obs observed outcome y class is real",
     "score": "score scores prob proba probability logit confidence p pred preds predicted "
     "prediction hat yhat correct acc accuracy auc reward loss probs logits",
+    "prediction": "pred preds predicted prediction predictions hat yhat",
 }
 
 
@@ -65,5 +66,5 @@ def kind_of(name: str) -> Kind | None:
 
 
 def sounds_like(role: str, name: str) -> bool:
-    """Whether a name has a word that is usual for the role "label" or "score"."""
+    """Whether a name has a word that is usual for "label", "score" or "prediction"."""
     return not set(_LIKELY[role].split()).isdisjoint(words_of(name))

@@ -45,7 +45,7 @@ def test_a_model_cannot_beat_its_own_shuffled_rows(tmp_path):
     np.save(labels := tmp_path / "y.npy", TABLE.label)
     tables = {"a.csv": TABLE, "b.csv": SHUFFLED}
     paths = [save(tmp_path / name, table[["id", "score"]]) for name, table in tables.items()]
-    assert_refused(paths, "need an id column", command="diff", labels=labels)
+    assert_refused(paths, "cannot be matched by position", command="diff", labels=labels)
     assert_refused(paths, "cannot be matched by position", "id=", labels=labels, item="row")
 
 

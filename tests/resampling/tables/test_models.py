@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
+import boot
 from score_tables import assert_refused, contents, frame, offered, only_group, read, save
 
 
@@ -173,3 +174,25 @@ def test_the_tasks_of_a_macro_average_are_one_group(by, key):
     (group,) = study.groups
     assert (study.roles.macro, study.roles.groups, group.key) == ("dataset", tuple(key), key)
     assert (group.task_names, group.task[:2].tolist(), group.items) == (["t9", "t10"], [0, 1], 4)
+
+
+def test_each_model_may_have_its_own_weights_in_a_mean():
+    rng = np.random.default_rng(0)
+    words, errors = rng.integers(10, 30, 60) + rng.integers(0, 2, (2, 60)), rng.integers(0, 9, 60)
+    errors = errors + rng.integers(0, 2, (2, 60))
+    table = pd.DataFrame(
+        {
+            "model": np.repeat(["new", "old"], 60),
+            "item": np.tile(range(60), 2),
+            "words": words.ravel(),
+            "score": (errors / words).ravel(),
+        }
+    )
+    options = {"metric": "mean", "weight": "words", "method": "crossed"}
+    result = boot.diff(table, **options).iloc[0]
+    drawn = rng.integers(0, 60, (10_000, 60))
+    new, old = errors[:, drawn].sum(axis=2) / words[:, drawn].sum(axis=2)
+    assert result.estimate == pytest.approx(-np.diff(errors.sum(axis=1) / words.sum(axis=1))[0])
+    bounds = np.quantile(new - old, [0.025, 0.975])
+    assert [result.low, result.high] == pytest.approx(bounds, abs=0.1 * np.ptp(bounds))
+    assert_refused(table.drop(0), "weights", command="diff", drop_missing=True, **options)

@@ -1,6 +1,7 @@
 """All open questions come at once, with candidates that follow from the data."""
 
 import pickle
+import shlex
 
 import numpy as np
 import pandas as pd
@@ -127,3 +128,67 @@ def test_any_part_of_the_program_can_ask():
         "a.csv needs one answer.\n\n  --folds  How many?\n"
         "      --folds 5\n      --folds 10\n      --no-item: none"
     )
+
+
+def test_a_command_is_ready_to_paste_only_if_every_answer_is_certain(tmp_path, capsys, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    table = pd.DataFrame({"speaker": [f"s{n}" for n in range(20)], "word errors": RNG.random(20)})
+    save(tmp_path / "one.csv", table)
+    assert app.run(["ci", "one.csv", "--metric", "mean"]) == 2
+    command = shlex.split(capsys.readouterr().err.partition("Try: boot ")[2])
+    assert app.run([*command, "--out", "out.csv"]) == 0
+    assert pd.read_csv("out.csv").estimate[0] == pytest.approx(table["word errors"].mean())
+    save(tmp_path / "two.csv", table.assign(seconds=RNG.random(20)))
+    assert app.run(["ci", "two.csv", "--metric", "mean"]) == 2
+    assert app.run(["ci", "one.csv"]) == 2
+    assert "Try:" not in capsys.readouterr().err
+
+
+@pytest.mark.parametrize("classes", [[0, 1], ["cat", "dog", "eel"]])
+def test_predicted_classes_need_only_a_metric(classes):
+    truth, predicted = RNG.choice(classes, (2, 40))
+    table = pd.DataFrame({"true_label": truth, "predicted_label": predicted})
+    if len(classes) > 2:
+        table["confidence"] = RNG.random(40)
+    assert list(questions(table)) == ["metric"]
+    assert boot.ci(table, metric="accuracy").estimate[0] == pytest.approx(
+        np.mean(truth == predicted)
+    )
+
+
+def test_the_confidence_in_a_predicted_class_is_not_taken_for_the_score():
+    truth, predicted = RNG.choice(["yes", "no"], (2, 40))
+    table = pd.DataFrame({"label": truth, "prediction": predicted, "confidence": RNG.random(40)})
+    assert list(questions(table)) == ["metric", "score"]
+
+
+@pytest.mark.parametrize("column", ["system", "engine_id"])
+def test_two_measurements_of_each_model_are_not_taken_for_two_models(column):
+    grid = pd.MultiIndex.from_product([[1, 2], range(20)], names=[column, "clip_id"])
+    table = grid.to_frame(index=False).assign(wer=RNG.random(40), rtf=RNG.random(40))
+    answers = offered(table, command="diff", metric="mean")
+    assert any(answer.get("model_column") == column for answer in answers)
+
+
+def test_rows_that_a_model_lacks_are_asked_about_with_the_run():
+    table = frame(model=["a", "b"]).rename(columns={"run": "rep", "d": "score"}).drop(columns="e")
+    assert list(questions(table, command="diff")) == ["run"]
+    assert list(questions(table.drop(3), command="diff")) == ["run", "fill_missing"]
+
+
+def test_messages_stay_short_and_describe_names_as_text():
+    names = [f"({n}R)-2-[amino]butanol" for n in range(8)]
+    table = pd.DataFrame({"name": names, "label": ["x" * 3000, "y" * 3000] * 4, "a": range(8)})
+    message = str(assert_refused(table.assign(b=RNG.random(8)), "<DataFrame> needs", "--positive"))
+    assert len(message) < 2000
+    assert "lists" not in message
+
+
+def test_the_order_of_the_rows_is_not_offered_where_ids_contradict_it(tmp_path):
+    table = pd.DataFrame({"id": list("abcd"), "score": [0.1, 0.9, 0.2, 0.8]})
+    paths = [save(tmp_path / "new.csv", table), save(tmp_path / "old.csv", table[::-1])]
+    np.save(labels := tmp_path / "y.npy", [0, 1, 0, 1])
+    refusal = assert_refused(paths, "needs the column 'id'", command="diff", labels=labels)
+    assert "--item row" not in str(refusal)
+    save(paths[1], table)
+    assert offered(paths, command="diff", labels=labels) == [{"item": "row"}]

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from score_tables import assert_refused, offered, only_group, questions, read, save
+from score_tables import assert_refused, frame, offered, only_group, questions, read, save
 
 RNG = np.random.default_rng(0)
 
@@ -102,3 +102,9 @@ def test_a_rate_is_offered_with_its_weight_and_many_scores_as_a_wildcard():
 def test_an_empty_group_column_is_named():
     table = pd.DataFrame({"site": [None] * 4, "label": [0, 1, 0, 1], "score": range(4)})
     assert_refused(table, "'site' is empty in every row", by="site")
+
+
+def test_a_missing_score_of_an_item_in_the_last_epoch_is_asked_about():
+    table = frame(epoch=[1, 2]).drop(columns="e")
+    table.loc[1, "d"] = None
+    assert list(questions(table, where="epoch=last")) == ["fill_missing"]

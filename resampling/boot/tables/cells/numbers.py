@@ -11,7 +11,7 @@ from boot.tables.cells.words import PADDING, quoted
 _EXACT_INTEGERS = 2**53
 _NUMBER = r"(?i)^[+-]?((\d+\.?\d*|\.\d+)(e[+-]?\d+)?|inf|infinity|nan)$"
 MISSING = r"(?i)^(|[+-]?nan|na|n/a|<na>|null|none|#n/a|#(div/0|value|num|ref|null)!|#name\?)$"
-_LIST = r"^\s*[\[(]\s*[-+.\d]"
+_LIST = r"(?i)^\s*[\[(]\s*[-+.\d]([-+.,\d\se]|nan|inf)*[\])]?\s*$"
 _THOUSANDS = r"^[+-]?[1-9]\d{0,2}[.,]\d{3}$"
 # Missing cells may come before the first list.
 _CELLS_SEARCHED_FOR_LISTS = 1000
@@ -52,11 +52,9 @@ def is_blank(cells: pa.ChunkedArray) -> Flags:
 def holds_lists(cells: pa.ChunkedArray) -> bool:
     """Whether the cells are lists, or the text of lists of numbers, such as ``[0.2, 0.8]``."""
     if is_text(cells) and len(cells):
-        is_plain = str(cells[0]).lstrip("-")[:1].isdigit()
-        if is_plain:
+        if str(cells[0]).lstrip("-")[:1].isdigit():
             return False
         first = cells[:_CELLS_SEARCHED_FOR_LISTS].drop_null()
-        # A few names, as of chemicals, may look like lists.
         return bool(2 * matches(first, _LIST).sum() > (~matches(first, MISSING)).sum())
     return isinstance(cells.type, pa.ListType | pa.LargeListType | pa.FixedSizeListType)
 

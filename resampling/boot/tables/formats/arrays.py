@@ -35,7 +35,7 @@ def open_mapping(data: Mapping[Any, Any], hints: Hints) -> Source:
     arrays = {tidy(str(key)): _as_array(key, values) for key, values in data.items()}
     if not arrays:
         raise InputError('The dict is empty. Give arrays, as in {"label": y, "score": p}.')
-    source = _source_of("The dict", arrays, hints, required=set(arrays))
+    source = _source_of("<dict>", arrays, hints, required=set(arrays))
     roles = (*columns.KNOWN, columns.DOUBTFUL_WEIGHT)
     numeric = [name for name, array in arrays.items() if array.dtype.kind in "biuf"]
     scores = tuple(name for name in numeric if caseless(name) not in roles and not kind_of(name))

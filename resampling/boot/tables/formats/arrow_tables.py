@@ -102,7 +102,7 @@ def open_frame(data: Any) -> Source | None:
     if not hasattr(data, "__arrow_c_stream__") or (pandas and isinstance(data, pandas.Series)):
         return None
     try:
-        return loaded_source("The table", data if isinstance(data, pa.Table) else pa.table(data))
+        return loaded_source("<table>", data if isinstance(data, pa.Table) else pa.table(data))
     except pa.ArrowException as error:
         raise InputError(
             f"This {type(data).__name__} is no table that Arrow can take ({error}). Give a table "
@@ -135,7 +135,7 @@ def _open_polars(frame: Any) -> Source:
         return table_of_columns([column(frame.to_series(place)[:rows]) for place in positions])
 
     names = tuple(map(tidy, frame.columns))
-    return Source("The table", names, read, read_head=partial(read, rows=HEAD_ROWS))
+    return Source("<table>", names, read, read_head=partial(read, rows=HEAD_ROWS))
 
 
 def _open_pandas(frame: "pd.DataFrame") -> Source:
@@ -163,4 +163,4 @@ def _open_pandas(frame: "pd.DataFrame") -> Source:
 
     names = tuple(tidy(str(name)) for name in (*headers, *levels))
     head = partial(read, rows=HEAD_ROWS)
-    return Source("The DataFrame", names, read, locate_index, read_head=head)
+    return Source("<DataFrame>", names, read, locate_index, read_head=head)

@@ -50,6 +50,8 @@ def open_questions(rows: Rows, roles: Assignment) -> OpenQuestions:
     columns, table = describe_columns(rows, roles)
     candidates = _Candidates(columns, roles)
     questions = [candidates.complete(question) for question in (*questions, *candidates.foreseen())]
+    if any(question.option == "metric" for question in questions) and candidates.only_predictions():
+        questions = [question for question in questions if question.option != "score"]
     # The metric decides which of the other questions remain, so it is asked first.
     questions.sort(key=lambda question: question.option != "metric")
     return OpenQuestions(subject, questions, table)
@@ -96,7 +98,7 @@ class _Candidates:
         roles, settings, questions = self.roles, self.roles.settings, []
         may_rank = any(
             column.distinct != 2 and column.contents in NUMERIC for column in self.scores
-        )
+        ) and not any(sounds_like("prediction", c.name) and self._predicts(c) for c in self.scores)
         is_in_doubt = roles.asks("label") or not (roles.scores or may_rank)
         if self.is_metric_open and is_in_doubt and not roles.asks("metric"):
             questions.append(Question("metric", "What is measured, if not the AUC?"))
@@ -124,6 +126,16 @@ class _Candidates:
             )
             questions.append(Question("fill_missing", text, (), MISSING_ANSWERS))
         return questions
+
+    def only_predictions(self) -> bool:
+        """Whether the metric will settle the score, since one column holds predicted classes."""
+        named = [column for column in self.scores if sounds_like("prediction", column.name)]
+        if self.roles.needs.compares or self.roles.scores or len(named) != 1:
+            return False
+        # Among many classes, a single column of numbers is of no use to any metric.
+        has_many = named[0].contents == "text" and named[0].distinct > 2
+        is_alone = len(self.scores) == 1 or (has_many and not self._class_patterns())
+        return is_alone and self._predicts(named[0])
 
     def complete(self, question: Question) -> Question:
         """The question with its candidates, unless it has some."""
@@ -165,7 +177,9 @@ class _Candidates:
             names = [column.name for column in found]
         elif option in INPUT_ROLES:
             names = [column.name for column in self.free if option == _input_role(column)]
-        return replace(question, text=text, candidates=names, alternatives=answers)
+        # A label may be in another file, and a metric is a choice.
+        is_certain = len(names) == 1 and not answers and option not in ("label", "metric")
+        return Question(option, text, names, answers, is_certain)
 
     def _rates(self) -> list[Answer]:
         """For a ratio: the columns that hold it for each row already, and their denominators."""

@@ -15,7 +15,7 @@ _SIGNIFICANCE = 0.05
 
 
 def hidden_factor(rows: Rows, roles: Assignment, in_question: Mapping[str, str]) -> str | None:
-    """Return an unused column of text that is a factor of the design, if there is one.
+    """Return an unused column of text or ids that is a factor of the design, if there is one.
 
     Each of its values holds every item once. Where there are no items, each holds equally many
     results. `in_question` has the columns that are asked about already, with their kinds.
@@ -30,9 +30,10 @@ def hidden_factor(rows: Rows, roles: Assignment, in_question: Mapping[str, str])
     if not (units or (has_no_ids and roles.needs.target == "none")):
         return None
     filtered = {column for column, keeps in roles.where if keeps}
+    numbered = [name for name in headers.holding("whole numbers") if kind_of(name) == "id"]
     names = [
         name
-        for name in headers.holding("text")[:_MOST_TRIED]
+        for name in (*headers.holding("text"), *numbered)[:_MOST_TRIED]
         # A `sample_id` is what it says, but a `backend_id` may be anything.
         if kind_of(name) is None or (kind_of(name) == "id" and not kind_of(words_of(name)[0]))
         if name not in filtered and len(headers.first_cell(name)) <= _LONGEST_NAME

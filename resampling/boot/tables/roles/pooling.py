@@ -13,6 +13,7 @@ from boot.tables.cells.words import is_number, listed, natural_key, quoted
 from boot.tables.roles.assignment import FILE_NAME, FILE_PATH, Assignment
 from boot.tables.roles.factors import hidden_factor
 from boot.tables.roles.headers import DISCRETE
+from boot.tables.roles.scores import named_scores
 from boot.tables.rows.rows import Rows
 from boot.tables.vocabulary import kind_of
 from boot_config import columns
@@ -179,6 +180,11 @@ def _column_question(
         if is_possible.get(option, True):
             meaning = _MEANINGS[LAST if choices == [f"{name}={LAST}"] else option]
             answers += [Answer({option: choice}, meaning) for choice in choices]
+        elif option == "model_column" and not (roles.model or named_scores(roles)):
+            # The columns that were taken for two models may be two measurements of each.
+            for score in roles.scores:
+                both = {option: name, "score": with_commas([score])}
+                answers.append(Answer(both, _MEANINGS[option]))
     text = f"The unused column {quoted(name)} {holds} ({listed(values, 4)}). What is its role?"
     return Question(next(iter(answers[0].options)), text, (), answers)
 

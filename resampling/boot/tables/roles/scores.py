@@ -39,7 +39,8 @@ def find_scores(roles: Assignment) -> None:
         named = _usual_scores(roles, named) + named
     if not (named or roles.asks("label")):
         # Paths that are compared are the models, so two columns in their files are not.
-        may_be_two = needs.compares and not (roles.model or roles.has_several_roots)
+        has_models = roles.model or roles.has_several_roots or headers.of_kind("model")
+        may_be_two = needs.compares and not has_models
         named = _only_columns_left(roles, 2 if may_be_two else 1)
     roles.scores = list(dict.fromkeys(named))
     headers.taken.update(dict.fromkeys(roles.scores, "--score"))
@@ -162,7 +163,12 @@ def _only_columns_left(roles: Assignment, most: int) -> list[str]:
     if len(left) > 1:
         left = [name for name in left if caseless(name) != columns.DOUBTFUL_WEIGHT]
     numeric = [name for name in left if headers.contents(name) in NUMERIC]
-    if len(numeric) == 1 and sounds_like("score", numeric[0]) and not needs.predicted_classes:
+    predictions = [name for name in left if sounds_like("prediction", name)]
+    if needs.predicted_classes:
+        if len(predictions) == 1 and most == 1 and headers.contents(predictions[0]) != "numbers":
+            left = predictions
+    # Beside a predicted class, a number may be the confidence in that class.
+    elif len(numeric) == 1 and sounds_like("score", numeric[0]) and {*predictions} <= {*numeric}:
         left = numeric
     return left if len(left) <= most and all(map(fits, left)) else []
 

@@ -125,7 +125,10 @@ def refuse_items_in_two_clusters(rows: Rows, roles: Assignment) -> None:
 def refuse_disagreeing_models(rows: Rows, roles: Assignment) -> None:
     """The rows of several models that share a key must agree on what is true of it."""
     arrays = {IS_POSITIVE: roles.label, TARGET: roles.label, TIME: roles.time}
-    arrays |= {name: name for name in (roles.weight, *roles.inputs.get("event", [])) if name}
+    arrays |= {name: name for name in roles.inputs.get("event", [])}
+    # Without a label, a weight may be part of a model's result, as the words are of an error rate.
+    if roles.weight and roles.label:
+        arrays[roles.weight] = roles.weight
     key, _ = rows.key([*roles.groups, *roles.run, *unit_columns(roles)])
     for name in arrays.keys() & rows.arrays.keys():
         if pair := keys.first_disagreement(key, rows.arrays[name]):

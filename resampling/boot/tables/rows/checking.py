@@ -1,6 +1,7 @@
 """The rows of a part are checked and sorted here. All questions that remain are raised together."""
 
 from contextlib import suppress
+from dataclasses import replace
 
 import numpy as np
 
@@ -63,6 +64,11 @@ def _convert_and_sort(rows: Rows, roles: Assignment, classes: Classes | None) ->
             if not {"runs", "items"} & set(roles.needs.unpaired):
                 arranging.refuse_disagreeing_models(rows, roles)
             missing.add_lacking_rows(rows, roles, roles.model)
+    if roles.model and roles.item and has_scores and roles.asks("run") and not roles.control:
+        # The runs that are asked about will show which rows a model lacks.
+        roles = replace(roles, run=[*roles.headers.of_kind("run", "fold"), *roles.run])
+        if rows.count([*arranging.shown_key(roles), str(roles.model)]) == len(rows):
+            missing.add_lacking_rows(rows, roles, str(roles.model))
     # The last score of each training curve is never missing, so that answer may settle it.
     offered = [answer.options for question in roles.questions for answer in question.alternatives]
     are_curves = any(str(options.get("where")).endswith(f"={LAST}") for options in offered)

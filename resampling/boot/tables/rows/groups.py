@@ -75,7 +75,7 @@ class GroupCutter:
             yield _flipped(group, self.roles) if self.roles.flipped else group
 
     def _of_models(self, part: slice) -> Group:
-        """A group whose models share all rows gets a score for each. Otherwise it stays long."""
+        """Models that share all rows and weights get a score each. Otherwise the group is long."""
         roles, model, count = self.roles, self.model[part], len(self.roles.models)
         sizes = np.bincount(model, minlength=count)
         if not sizes.all() and (roles.needs.ranks or not roles.settings.drop_missing):
@@ -87,11 +87,8 @@ class GroupCutter:
         has_repeats, starts_key = self.is_repeated[part].any(), self.starts_key[part]
         if has_repeats and not roles.item:
             return self._of_unmatched_rows(part)
-        if (
-            has_repeats
-            or roles.needs.unpaired
-            or np.count_nonzero(starts_key) * count != len(model)
-        ):
+        shares_rows = not has_repeats and np.count_nonzero(starts_key) * count == len(model)
+        if roles.needs.unpaired or not shares_rows or self._has_weights_by_model(part):
             item = np.cumsum(starts_key, dtype=np.int32) - 1
             return self._group(part, part.start, item, model=model)
 
@@ -109,6 +106,22 @@ class GroupCutter:
         return self._group(
             one_row_per_key, part.start, scores=by_model(roles.scores[0]), inputs=inputs
         )
+
+    def _has_weights_by_model(self, part: slice) -> bool:
+        """Whether models that share all these rows give some of them different weights."""
+        roles, arrays = self.roles, self.rows.arrays
+        if not roles.weight:
+            return False
+        weights = arrays[roles.weight][part].reshape(-1, len(roles.models))
+        if (weights == weights[:, :1]).all():
+            return False
+        # Such models are analysed in tables of their own, so a gap would not leave both of them.
+        if roles.needs.compares and np.isnan(arrays[roles.scores[0]][part]).any():
+            raise InputError(
+                f"--drop-missing cannot pair models whose weights in {quoted(roles.weight)} "
+                "differ. Leave those items out with --where, or use --fill-missing X."
+            )
+        return True
 
     def _of_unmatched_rows(self, part: slice) -> Group:
         """Rows that no id joins are independent, and are put in order by what they hold."""

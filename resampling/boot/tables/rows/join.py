@@ -74,10 +74,13 @@ def choose_label_keys(roles: Assignment, labels: Source) -> None:
         roles.label_keys = {POSITION: POSITION}
         ids = [POSITION] if len(headers.sources) > 1 else []
     elif not ids:
+        if score_ids:
+            # The order of the rows is offered only where it would be accepted.
+            _refuse_other_orders(Rows.read(headers.sources, score_ids), score_ids, roles)
+        stored = [name for name in headers.in_scores if name and name not in roles.from_names]
         text = (
-            f"The scores ({listed(filter(None, headers.in_scores))}) and {labels.name} "
-            f"({listed(filter(None, labels.columns))}) need an id column of one name, unless "
-            "their rows are in the same order. Which column says which item a row is?"
+            f"The scores ({listed(stored)}) and {labels.name} need an id column of one name, "
+            "unless their rows are in the same order. Which column says which item a row is?"
         )
         by_position = Answer({"item": columns.ROW}, "the rows are in the same order in all files")
         raise OpenQuestions(headers.table, [Question("item", text, others, [by_position])])
@@ -144,17 +147,23 @@ def _refuse_two_labels(labels: Rows, key: Integers, roles: Assignment) -> None:
 def refuse_shuffled_positions(rows: Rows, roles: Assignment) -> None:
     """Refuse to match files by position where an id shows that their rows are in other orders."""
     headers = roles.headers
-    if len(rows.sources) < 2 or POSITION not in (*roles.item, *roles.label_keys):
+    if len(rows.sources) > 1 and POSITION in (*roles.item, *roles.label_keys):
+        names = dict.fromkeys((*headers.of_kind("id", "index"), *headers.holding("text")))
+        _refuse_other_orders(rows, list(names), roles)
+
+
+def _refuse_other_orders(rows: Rows, names: Sequence[str], roles: Assignment) -> None:
+    if len(rows.sources) < 2 or not len(rows):
         return
-    names = dict.fromkeys((*headers.of_kind("id", "index"), *headers.holding("text")))
     rows.fetch(names)
+    groups = [name for name in roles.groups if name not in roles.headers.in_labels]
     tables = rows.tables(), len(rows.sources)
     for name in names:
         in_files, _ = keys.combine([tables, rows.key([name])], len(rows))
-        pair = keys.first_disagreement(rows.key([*roles.groups, name])[0], rows.ids(POSITION).codes)
+        pair = keys.first_disagreement(rows.key([*groups, name])[0], rows.ids(POSITION).codes)
         if pair and len(np.unique(in_files)) == len(rows):
             raise InputError(
                 f"The files cannot be matched by position, since {rows.key_at(pair[0], [name])} is "
-                f"in {rows.place(pair[0])} but in {rows.place(pair[1])}. Name that column with "
-                "--item, and give it to any file of labels too."
+                f"in {rows.place(pair[0])} but in {rows.place(pair[1])}. Any file of labels "
+                f"needs the column {quoted(name)} too. Then name it with --item."
             )

@@ -17,6 +17,7 @@ from boot.tables.roles.pooling import watched_columns
 from boot.tables.rows.join import join_labels
 from boot.tables.rows.rows import POSITION, Rows
 from boot.tables.rows.summary_rows import columns_that_name_rows, drop_summary_rows
+from boot.tables.vocabulary import kind_of
 from boot_config.columns import LAST
 from boot_config.errors import InputError
 from boot_config.questions import Answer, Question
@@ -106,9 +107,10 @@ def _apply_conditions(part: Part, roles: Assignment, columns: Sequence[str]) -> 
     for (column, keeps), wanted in roles.where.items():
         if column not in columns:
             continue
-        if keeps and wanted == [LAST] and roles.headers.contents(column) in NUMERIC:
+        is_one_number = keeps and len(wanted) == 1 and roles.headers.contents(column) in NUMERIC
+        if is_one_number and (wanted == [LAST] or kind_of(column) == "epoch"):
             last.append(column)
-        else:
+        if not (is_one_number and wanted == [LAST]):
             ids = part.offered[column] = rows.ids(column)
             meets = ids.rows_named(wanted, roles.settings.case_sensitive) == keeps
             is_kept = meets if is_kept is None else is_kept & meets
@@ -124,7 +126,7 @@ def _apply_conditions(part: Part, roles: Assignment, columns: Sequence[str]) -> 
 
 
 def _keep_last(rows: Rows, roles: Assignment, column: str) -> None:
-    """Keep each training curve's last step with a score. Loggers leave other rows' cells empty."""
+    """Keep each training curve's last step that has a score."""
     headers = roles.headers
     curves = [*roles.apart, *roles.run, *sorted(roles.from_names)]
     curves += headers.of_kind("model", "task", "fold", "run")
@@ -133,11 +135,15 @@ def _keep_last(rows: Rows, roles: Assignment, column: str) -> None:
     is_unscored = np.full(len(rows), bool(scores))
     for name in scores:
         is_unscored &= is_blank(rows.cells(name))
-    steps = np.where(is_unscored, np.nan, rows.numbers(column))
+    steps = rows.numbers(column)
     latest = np.full(curve.max() + 1, np.nan)
-    np.fmax.at(latest, curve, steps)
-    # A curve without any score keeps a row, so that it is asked about.
+    np.fmax.at(latest, curve[~is_unscored], steps[~is_unscored])
     is_kept = steps == latest[curve]
+    # Loggers give a step's other metrics rows of their own. Among items, a gap is a missing score.
+    if not roles.item:
+        has_one_score = np.bincount(curve, is_kept & ~is_unscored) == 1
+        is_kept &= ~(is_unscored & has_one_score[curve])
+    # A curve without any score keeps a row, so that it is asked about.
     is_kept[first_rows(curve)[np.isnan(latest)]] = True
     rows.keep(is_kept)
 
@@ -159,7 +165,7 @@ def _drop_rows_without_a_group(part: Part, roles: Assignment) -> None:
         else:
             text = (
                 f"{rows.place(int(ids.codes.argmin()), name)}: the cell is empty, so the row is in "
-                f"no group. Are such rows, {count:,} in all, to be left out?"
+                f"no group. Rows like it: {count:,} of {len(rows):,}. Are they to be left out?"
             )
             yes = Answer({"drop_missing": True}, "yes")
             part.questions.append(Question("drop_missing", text, (), [yes]))
