@@ -206,13 +206,43 @@ def test_published_logs(project):
     assert list(means(excerpts, metric="mean").values()) == [1 / 3, 2 / 3]
 
 
-def test_the_commands_of_the_guide(project, logs, monkeypatch):
+def write_logs_of_the_guide(folder):
+    """Replace the harness's few questions with enough synthetic ones to show a difference."""
+    record = json.loads(
+        next((LOGS / "harness/new").glob("*two_choices*")).read_text().split("\n")[0]
+    )
+    rng, date = np.random.default_rng(0), "2027-01-04T15-25-32"
+    hardness = {"history": rng.random(200), "physics": rng.random(200)}
+    shutil.rmtree(folder / "harness")
+    for model, skill in (("new", 0.75), ("old", 0.68)):
+        totals = {"results": {}, "higher_is_better": {}}
+        for task in hardness:
+            right = (hardness[task] + rng.normal(0, 0.2, 200) < skill).astype(float)
+            lines = [
+                record
+                | {"doc_id": n, "doc": {"level": n % 2}, "doc_hash": str(n)}
+                | {"acc": score, "acc_norm": score}
+                for n, score in enumerate(right)
+            ]
+            path = folder / "harness" / model / f"samples_{task}_{date}.jsonl"
+            save(path, "\n".join(map(json.dumps, lines)))
+            totals["results"][task] = {"acc,none": right.mean(), "samples": 200}
+            totals["higher_is_better"][task] = {"acc": True}
+        save(path.with_name(f"results_{date}.json"), json.dumps(totals))
+    shutil.copytree(path.parent, folder / "cut_short")
+    save(folder / "cut_short" / path.name, "\n".join(map(json.dumps, lines[:120])))
+
+
+def test_the_guide_shows_what_its_commands_print(project, logs, monkeypatch, capsys):
+    write_logs_of_the_guide(logs)
     monkeypatch.chdir(logs)
+    monkeypatch.setenv("COLUMNS", "80")
     guide = (project / "docs" / "language-models.md").read_text(encoding="utf-8")
-    commands = [shlex.split(line) for line in re.findall(r"^boot (.*)", guide, re.MULTILINE)]
-    assert [app.run([*command, "--out", "out.csv"]) for command in commands] == [0] * 5
-    app.run([*commands[0], "--out", "out.csv"])
-    scores = means(logs / "harness")
-    for row in pd.read_csv("out.csv").itertuples():
-        new, old = (scores[row.task, row.filter, model] for model in ("new", "old"))
-        assert row.estimate == pytest.approx(new - old)
+    blocks = re.findall(r"```sh\n(.*?)```\n(?:\n```text\n(.*?)```)?", guide, re.DOTALL)
+    assert sum(bool(shown) for _, shown in blocks) == 2
+    for commands, shown in blocks:
+        for line in commands.splitlines():
+            code = app.run(shlex.split(line, comments=True)[1:])
+            assert code == (2 if line.endswith("exits with 2") else 0)
+        printed = "".join(capsys.readouterr()).replace("\\", "/")
+        assert " ".join(shown.split()) in " ".join(printed.split())
