@@ -32,6 +32,8 @@ LINKING_PAGES = sorted(
 
 @pytest.fixture
 def clone(tmp_path, monkeypatch):
+    # Starting further processes costs more than these small examples do, and changes no result.
+    monkeypatch.setattr("boot.parallel.workers.available_cores", lambda: 1)
     monkeypatch.chdir(tmp_path)
     copy_files_of_a_clone()
 
