@@ -64,9 +64,6 @@ def run_line(line):
         if program == "python":
             runpy.run_path(*arguments, run_name="__main__")
             return
-        if arguments == ["example"]:
-            # It is meant for a reader without a clone, and refuses to replace a clone's tables.
-            shutil.rmtree("outputs/phase05/draws")
         code = app.run(arguments)
     expected = re.search(r"# exits with (\d+)", line)
     if code != (int(expected[1]) if expected else 0):
