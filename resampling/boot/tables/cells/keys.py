@@ -28,8 +28,7 @@ def renumber(values: Integers) -> tuple[Codes, Integers]:
     # `np.unique` sorts, and takes 20 times as long on the dense values that ids mostly have.
     offsets = values - low if low else values
     present = np.zeros(span, bool)
-    # The least and the greatest value are present, and two classes have no others.
-    present[offsets if span > 2 else [0, -1]] = True
+    present[offsets] = True
     distinct = present.nonzero()[0].astype(values.dtype) + low
     if len(distinct) == span:
         return offsets.astype(np.int32, copy=False), distinct

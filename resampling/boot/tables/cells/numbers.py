@@ -52,8 +52,6 @@ def is_blank(cells: pa.ChunkedArray) -> Flags:
 def holds_lists(cells: pa.ChunkedArray) -> bool:
     """Whether the cells are lists, or the text of lists of numbers, such as ``[0.2, 0.8]``."""
     if is_text(cells) and len(cells):
-        if str(cells[0]).lstrip("-")[:1].isdigit():
-            return False
         first = cells[:_CELLS_SEARCHED_FOR_LISTS].drop_null()
         return bool(2 * matches(first, _LIST).sum() > (~matches(first, MISSING)).sum())
     return isinstance(cells.type, pa.ListType | pa.LargeListType | pa.FixedSizeListType)

@@ -61,9 +61,7 @@ def time_ranks(cells: pa.ChunkedArray, date_order: str | None) -> Codes:
     ranks, filled = np.full(len(cells), -1, np.int32), np.flatnonzero(~is_blank(cells))
     try:
         if len(filled):
-            ranks[filled] = _ranks(
-                cells if len(filled) == len(cells) else cells.take(filled), date_order
-            )
+            ranks[filled] = _ranks(cells.take(filled), date_order)
     except CellError as error:
         error.row = int(filled[error.row])
         raise

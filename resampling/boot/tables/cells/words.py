@@ -73,6 +73,14 @@ def listed_files(paths: Sequence[object]) -> str:
     return listed(paths, 3, str)
 
 
+def merged_notes(notes: Iterable[tuple[str, str]]) -> list[str]:
+    """Turn pairs of a note and its subject into each note once, followed by its subjects."""
+    subjects: dict[str, dict[str, None]] = {}
+    for note, subject in notes:
+        subjects.setdefault(note, {})[subject] = None
+    return [f"{note}: {listed_files(list(names))}." for note, names in subjects.items()]
+
+
 def is_number(text: str) -> bool:
     try:
         float(text.replace(",", "."))

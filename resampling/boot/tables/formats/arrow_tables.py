@@ -53,7 +53,7 @@ def open_parquet(path: Path, _: Hints) -> Source:
             buffer = 1 << 16 if head else 0
             file = pq.ParquetFile(stream, metadata=metadata, pre_buffer=False, buffer_size=buffer)
             # Columns that share a name can only be told apart in the whole table.
-            if len(set(wanted)) < len(wanted) or (len(wanted) == len(names) and not head):
+            if len(set(wanted)) < len(wanted):
                 return file.read(use_threads=threads).select(list(positions))
             if head and metadata.num_rows > HEAD_ROWS:
                 batch = next(file.iter_batches(HEAD_ROWS, columns=wanted, use_threads=False))
@@ -140,7 +140,6 @@ def _open_polars(frame: Any) -> Source:
 
 def _open_pandas(frame: "pd.DataFrame") -> Source:
     headers = frame.columns.tolist()
-    has_plain_names = len({name for name in headers if isinstance(name, str)}) == len(headers)
     # `set_index` and `groupby` move ids into the index. Unnamed integers are left by any filter.
     levels = {name: name for name in frame.index.names if name is not None and name not in headers}
     if frame.index.names == [None] and frame.index.dtype.kind not in "iu":
@@ -153,8 +152,7 @@ def _open_pandas(frame: "pd.DataFrame") -> Source:
             named = level in frame.index.names
             cells = frame.index.get_level_values(frame.index.names.index(level) if named else 0)
         else:
-            # Taking a column by its name is twice as quick.
-            cells = frame[headers[position]] if has_plain_names else frame.iloc[:, position]
+            cells = frame.iloc[:, position]
         values = (cells.values if isinstance(cells.dtype, np.dtype) else cells.array)[:rows]
         return column_of(values.to_dense() if hasattr(values, "to_dense") else values)
 

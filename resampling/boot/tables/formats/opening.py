@@ -10,7 +10,7 @@ from typing import Any
 
 import pyarrow as pa
 
-from boot.tables.cells.words import caseless, listed, listed_files
+from boot.tables.cells.words import caseless, listed, listed_files, merged_notes
 from boot.tables.files.finding import (
     FORMATS,
     PACKED,
@@ -123,7 +123,7 @@ def open_files(paths: list[Path], hints: Hints, cache: Cache | None) -> Found:
             "name another path, or try synthetic data with 'boot example'."
         )
         raise InputError(" ".join([remedy, *found.notes]))
-    found.notes += _notes_of(found.tables)
+    found.notes += merged_notes((note, s.name) for s in found.tables for note in s.notes)
     return found
 
 
@@ -223,15 +223,6 @@ def open_once(path: Path, hints: Hints, cache: Cache) -> Source:
 
 def _as_question(path: Path, fault: NoTableError) -> InputError:
     return OpenQuestions(str(path), [fault.question]) if fault.question else fault
-
-
-def _notes_of(sources: Collection[Source]) -> list[str]:
-    """Each note once, with the files that it is about."""
-    about: dict[str, list[str]] = {}
-    for source in sources:
-        for note in source.notes:
-            about.setdefault(note, []).append(source.name)
-    return [f"{note}: {listed_files(names)}." for note, names in about.items()]
 
 
 def _suffix_by_content(path: Path) -> str | None:

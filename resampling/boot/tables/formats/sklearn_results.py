@@ -13,9 +13,9 @@ import numpy as np
 import pyarrow as pa
 
 from boot.tables.cells.keys import occurrences
-from boot.tables.cells.numbers import CellError, numbers_of
-from boot.tables.cells.words import caseless, listed, quoted
+from boot.tables.cells.words import caseless, listed
 from boot.tables.formats.source import Hints, Source, with_columns, with_rows
+from boot.tables.rows.rows import Rows
 from boot.tables.vocabulary import kind_of
 from boot_config import columns
 from boot_config.errors import InputError
@@ -122,15 +122,16 @@ def _of_search(source: Source, hints: Hints) -> Source:
     folds = sorted(next(iter(splits.values())))
     if any(sorted(of_score) != folds for of_score in splits.values()):
         raise InputError(f"{source.name}: {listed(splits)} have different splits. Keep them all.")
+    rows = Rows.read([source], [name for of_score in splits.values() for name in of_score.values()])
     # Each of these is [candidate, fold].
     values = {
-        score: np.column_stack([_numbers(source, of_score[fold]) for fold in folds])
+        score: np.column_stack([rows.numbers(of_score[fold]) for fold in folds])
         for score, of_score in splits.items()
     }
     names, notes = np.array(_candidate_names(source)), list(source.notes)
     is_kept = np.ones(len(names), bool)
     if "iter" in source.columns and "n_resources" in source.columns:
-        rounds = _numbers(source, "iter")
+        rounds = rows.numbers("iter")
         is_kept = rounds == rounds.max(initial=0)
         notes.append("Only the last round of halving counts, as it does for best_params_")
     has_failed = is_kept & np.logical_and.reduce([np.isnan(v).any(axis=1) for v in values.values()])
@@ -156,14 +157,6 @@ def _of_search(source: Source, hints: Hints) -> Source:
     table = with_columns(with_rows(source, kept.repeat(len(folds))), added, without=idle)
     implied = _implied(list(values), hints) | {"model_column": _CANDIDATE}
     return replace(table, implied=implied, notes=notes)
-
-
-def _numbers(source: Source, column: str) -> Any:
-    try:
-        return numbers_of(source.cells(column), source.decimal_comma)
-    except CellError as error:
-        place = f"{source.name}, {source.locate(error.row)}, column {quoted(column)}"
-        raise InputError(f"{place}: {error}") from None
 
 
 def _candidate_names(source: Source) -> list[str]:

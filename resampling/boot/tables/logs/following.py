@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 
-from boot.tables.cells.words import caseless, listed_files, quoted
+from boot.tables.cells.words import caseless, merged_notes, quoted
 from boot.tables.formats.source import Source, rows_chosen, with_columns, with_rows
 from boot.tables.logs.declarations import Contribution, Log, Weighting
 from boot.tables.logs.epochs import EPOCH, reduce_epochs
@@ -78,7 +78,7 @@ def follow_logs(
 
     `given` has the options without those that the logs imply. `select` applies --where to paths.
     """
-    followed, notes = Followed(), defaultdict[str, dict[str, None]](dict)
+    followed, notes = Followed(), list[tuple[str, str]]()
     every = _results_to_report(_logs_of(sources), roles, followed.notes)
     results = {table: every[table] for table in select(list(every))}
     logs = _logs_of(list(dict.fromkeys(source for source, _ in results.values())))
@@ -94,17 +94,15 @@ def follow_logs(
         if len(of_task) > 1 and not is_matched_by_user:
             ids, found = match_questions(of_task, roles.needs.compares)
             new_ids |= ids
-            for note in found:
-                notes[note][task] = None
+            notes += [(note, task) for note in found]
     for source, log in logs.items():
         found = list(ready[source].notes)
         if log.metrics[1:] and not given.score:
             found.append(f"The score is {quoted(log.metrics[0])}, which {log.tool} puts first")
         if not {result.column for result in log.results} >= set(roles.scores):
             found.append(f"There is no result of {log.tool}'s own to check the scores against")
-        for note in found:
-            notes[note][log.task or source.name] = None
-    followed.notes += [f"{note}: {listed_files(list(tasks))}." for note, tasks in notes.items()]
+        notes += [(note, log.task or source.name) for note in found]
+    followed.notes += merged_notes(notes)
 
     for table, (source, part) in results.items():
         # Each task numbers its questions from the start, so a pool of tasks needs longer ids.

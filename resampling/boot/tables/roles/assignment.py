@@ -71,9 +71,19 @@ class Assignment:
         return [*self.groups, *filter(None, (self.model, self.macro))]
 
     @property
+    def cell(self) -> list[str]:
+        """The columns within whose values each item has one row."""
+        return [*self.apart, *self.run, *self.repeats]
+
+    @property
     def stored_run(self) -> list[str]:
         """The columns of the run that do not come from the names of files."""
         return [name for name in self.run if name not in self.from_names]
+
+    @property
+    def has_models(self) -> bool:
+        """Whether a column names the models, or is being asked for."""
+        return bool(self.model) or self.asks("model_column")
 
     @property
     def is_item_open(self) -> bool:

@@ -103,11 +103,7 @@ class _Candidates:
         if self.is_metric_open and is_in_doubt and not roles.asks("metric"):
             questions.append(Question("metric", "What is measured, if not the AUC?"))
         has_one_score = not roles.scores and len(self.scores) == 1
-        if (
-            roles.needs.compares
-            and has_one_score
-            and not (roles.model or roles.asks("model_column"))
-        ):
+        if roles.needs.compares and has_one_score and not roles.has_models:
             questions.append(Question("model_column", "Which column names the models to compare?"))
         undirected = sorted(undirected_metrics().intersection(self._metrics()))
         asks_metric = questions or roles.asks("metric")
@@ -151,7 +147,7 @@ class _Candidates:
                 answers.append(Answer({"name_pattern": "{label}"}, "each file holds one class"))
         elif option == "score":
             names = [column.name for column in self.scores]
-            if roles.needs.pair and names[1:] and not (roles.model or roles.asks("model_column")):
+            if roles.needs.pair and names[1:] and not roles.has_models:
                 return pair_question(names, are_all_scores=False)
             if roles.needs.pair and roles.model == FILE_PATH and not roles.has_several_roots:
                 meaning = "two columns are compared, and the files are not the models"

@@ -39,7 +39,7 @@ def hidden_factor(rows: Rows, roles: Assignment, in_question: Mapping[str, str])
         if name not in filtered and len(headers.first_cell(name)) <= _LONGEST_NAME
     ]
     rows.fetch(names)
-    cell = [*roles.apart, *roles.run, *roles.repeats, *(n for n in in_question if n not in ids)]
+    cell = [*roles.cell, *(n for n in in_question if n not in ids)]
     for name in names:
         if any(_crosses_items(rows, roles, name, [*cell, *unit]) for unit in units):
             return name

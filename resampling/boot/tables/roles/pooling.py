@@ -145,7 +145,7 @@ def ask_about_repeated_key(rows: Rows, roles: Assignment, key: Sequence[str], ro
 
 def _keeping_repeats(roles: Assignment) -> dict[str, str | bool]:
     """The options that let rows share a key. Such rows of two models cannot be paired."""
-    if roles.needs.compares and (roles.model or roles.asks("model_column")):
+    if roles.needs.compares and roles.has_models:
         return {"keep_repeats": True, "unpaired": "rows"}
     return {"keep_repeats": True}
 
@@ -211,7 +211,7 @@ def _hidden_kind(rows: Rows, roles: Assignment, column: str) -> str | None:
             return kind
         return kind if kind in ("model", "task") and divides_runs else None
     if kind in ("epoch", "iteration"):
-        return kind if rows.varies(column, [*apart, *roles.run, *roles.repeats]) else None
+        return kind if rows.varies(column, roles.cell) else None
     if kind == "split":
         # Splits with numbers, not names, are repeated experiments.
         kind = kind if has_names else "run"
@@ -243,13 +243,13 @@ def _compares_unmatched_rows(rows: Rows, roles: Assignment) -> bool:
     """Whether models are compared, and some have several rows that no key tells apart."""
     if not (roles.model and roles.needs.compares) or roles.needs.unpaired:
         return False
-    return rows.count([*roles.apart, *roles.run, *roles.repeats]) < len(rows)
+    return rows.count(roles.cell) < len(rows)
 
 
 def _ask_for_item(rows: Rows, roles: Assignment, found: dict[str, str], runs: list[str]) -> None:
     """`found` has the kinds of the columns that are in question, and `runs` are some of them."""
     settled = [name for name, kind in found.items() if kind != "id"]
-    headers, cell = roles.headers, [*roles.apart, *roles.run, *roles.repeats, *settled]
+    headers, cell = roles.headers, [*roles.cell, *settled]
     # Where the other answers leave one row for each run, there are no items to match.
     if settled and rows.count(cell) == len(rows):
         return

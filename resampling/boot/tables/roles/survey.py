@@ -76,6 +76,10 @@ class Survey:
     def varies(self, column: str, within: Sequence[str] = ()) -> bool:
         return self.any(lambda rows: rows.varies(column, within))
 
+    def repeats(self, key: Sequence[str]) -> bool:
+        """Whether some rows agree in all these columns."""
+        return self.any(lambda rows: rows.count(key) < len(rows))
+
     def locate_rarest(self, column: str, names: Sequence[str]) -> str:
         """The first place of the rarest of some values, the likeliest slip, and that value."""
         counts = Counter[str]()
@@ -211,8 +215,7 @@ def _settle_item(survey: Survey, roles: Assignment) -> None:
         """Whether it is in every row, and tells rows apart wherever a run has several."""
         if survey.any(lambda rows: rows.ids(name).has_empty):
             return False
-        key = [*roles.apart, *roles.run, *roles.repeats]
-        return survey.varies(name) or not survey.any(lambda rows: rows.count(key) < len(rows))
+        return survey.varies(name) or not survey.repeats(roles.cell)
 
     ids = headers.of_kind("id")
     if roles.model and len(ids) == 1 and is_an_id(ids[0]) and survey.varies(ids[0]):
@@ -234,8 +237,7 @@ def _settle_item(survey: Survey, roles: Assignment) -> None:
 
 def _matches_rows(survey: Survey, roles: Assignment, column: str) -> bool:
     """Whether a column has each value once in a run, and recurs as an item of this design would."""
-    key = [*roles.apart, *roles.run, *roles.repeats, column]
-    if survey.any(lambda rows: rows.count(key) < len(rows)):
+    if survey.repeats([*roles.cell, column]):
         return False
     if not roles.run:
         return survey.varies(str(roles.model), [*roles.groups, column])

@@ -65,9 +65,7 @@ def number_groups(rows: Rows, roles: Assignment) -> tuple[Codes, int]:
     """Each row's group, numbered in the order that people expect, and how many there are."""
     ids = [rows.ids(name) for name in roles.groups]
     refuse_too_many_groups(max((column.count for column in ids), default=1), roles)
-    parts = [(column.natural_codes(), column.count) for column in ids if column.count > 1]
-    if len(parts) < 2:
-        return parts[0] if parts else (np.zeros(len(rows), np.int32), 1)
+    parts = [(column.natural_codes(), column.count) for column in ids]
     group, distinct = keys.renumber(keys.combine(parts, len(rows))[0])
     refuse_too_many_groups(len(distinct), roles)
     return group, len(distinct)

@@ -84,9 +84,7 @@ def _check_keys_and_sort(rows: Rows, roles: Assignment) -> Flags:
     if roles.clusters and roles.item:
         arranging.refuse_items_in_two_clusters(rows, roles)
     if not roles.questions:
-        rows.forget_all_but(
-            [*roles.apart, *roles.run, *roles.item, *roles.repeats, *roles.clusters]
-        )
+        rows.forget_all_but([*roles.cell, *roles.item, *roles.clusters])
     arranging.share_controls(rows, roles)
     is_repeated = arranging.sort_rows(rows, roles)
     is_paired = roles.model and roles.needs.compares and not roles.needs.unpaired

@@ -148,15 +148,9 @@ class GroupCutter:
         def cut(array: NDArray[Any] | None) -> Any:
             return None if array is None else np.ascontiguousarray(array[part])
 
-        def renumbered(codes: Codes) -> tuple[Codes, Integers]:
-            # The codes of a study with one group have no gaps to close.
-            if self.count == 1:
-                return cut(codes), np.arange(codes.max() + 1)
-            return keys.renumber(cut(codes))
-
-        run, runs = renumbered(self.run)
+        run, runs = keys.renumber(cut(self.run))
         if self.item is not None:
-            item = renumbered(self.item)[0]
+            item = keys.renumber(cut(self.item))[0]
         elif item is None:
             item = np.arange(len(run), dtype=np.int32)
         weight = cut(rows.arrays.get(roles.weight or ""))
@@ -178,7 +172,7 @@ class GroupCutter:
                 for name, column in zip(names, columns, strict=True)
             }
         if self.task is not None:
-            task, tasks = renumbered(self.task)
+            task, tasks = keys.renumber(cut(self.task))
             # Of the groups of evaluation logs, only some are a mean over their parts.
             if (names := [self.task_names[code] for code in tasks.tolist()]) != [""]:
                 fields |= {"task": task, "task_names": names}
@@ -192,7 +186,7 @@ class GroupCutter:
             classes=self.classes.names,
             weight=weight,
             predicted=self.predicted,
-            cluster=None if self.cluster is None else renumbered(self.cluster)[0],
+            cluster=None if self.cluster is None else keys.renumber(cut(self.cluster))[0],
             time=keys.renumber(cut(rows.arrays[TIME]))[0] if roles.time else None,
             stored_types=self.stored_types,
             unused_columns=UnusedColumnsOfGroup(self.unused, part) if self.unused else None,

@@ -51,7 +51,7 @@ def choose_label_keys(roles: Assignment, labels: Source) -> None:
     if roles.item == [POSITION]:
         roles.label_keys = {POSITION: POSITION}
         return
-    with_key_role = {*roles.run, *roles.item, *roles.apart, *roles.repeats, *roles.clusters}
+    with_key_role = {*roles.cell, *roles.item, *roles.clusters}
     shared = [name for name in headers.in_scores if name and file.find(name)]
     shared = [name for name in shared if name in with_key_role or name not in headers.taken]
     # A saved index says nothing beside a real id, and may well differ between the files.

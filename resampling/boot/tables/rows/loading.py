@@ -87,7 +87,7 @@ def refuse_empty_cells(rows: Rows, columns: Iterable[str]) -> None:
 def _columns_to_read(roles: Assignment) -> tuple[list[str], list[str]]:
     """The columns that are needed as text, and those that are needed as numbers."""
     label = roles.columns_of(roles.label) if roles.label else []
-    texts = [*roles.run, *roles.item, *roles.apart, *roles.repeats, *roles.clusters]
+    texts = [*roles.cell, *roles.item, *roles.clusters]
     texts += [*roles.predicted, *roles.inputs.get("event", []), *roles.label_keys]
     texts += [*(column for column, _ in roles.where), *filter(None, [roles.time])]
     texts += [*watched_columns(roles), *columns_that_name_rows(roles)]

@@ -39,9 +39,8 @@ class MissingCounts:
         """Count these rows too. Return which of them lack some score, if any do."""
         gaps = {}
         for name in roles.scores:
-            # The minimum is NaN exactly if a value is, and needs no array of flags.
-            if np.isnan(rows.arrays[name].min()):
-                gaps[name] = np.isnan(rows.arrays[name].reshape(len(rows), -1)).any(axis=1)
+            if (is_nan := np.isnan(rows.arrays[name])).any():
+                gaps[name] = is_nan.reshape(len(rows), -1).any(axis=1)
         if roles.model:
             ids = rows.ids(roles.model)
             self.rows.update(dict(zip(ids.names, np.bincount(ids.codes).tolist(), strict=True)))

@@ -51,8 +51,6 @@ def is_in_every_path(sources: Sequence[Source], column: str) -> bool:
 
 def _merged(pieces: list[Piece]) -> list[Piece]:
     """Neighbours of one type become one piece, so that they are converted at once."""
-    if len(pieces) == 1:
-        return pieces
     merged = []
     for (kind, has_commas), alike in groupby(pieces, lambda p: (p.cells.type, p.decimal_comma)):
         chunks = [chunk for piece in alike for chunk in piece.cells.chunks]

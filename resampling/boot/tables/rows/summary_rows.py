@@ -69,7 +69,7 @@ def drop_summary_rows(rows: Rows, roles: Assignment) -> tuple[list[str], list[Qu
         # Columns that are still to get a role may say whose summary a row is.
         discrete = headers.holding(*DISCRETE)
         undecided = [name for name in discrete if kind_of(name) not in (None, "id", "index")]
-        keys = [*roles.apart, *roles.run, *roles.item, *roles.repeats, *undecided]
+        keys = [*roles.cell, *roles.item, *undecided]
         keys += sorted(roles.from_names)
         keys = [name for name in keys if name not in (column, POSITION, *headers.in_labels)]
         # A grade such as "average" in a covariate is in many rows that are otherwise alike.
