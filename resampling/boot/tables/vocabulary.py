@@ -40,8 +40,8 @@ _LIKELY = {
     "label": "label labels true truth gt gold target actual obs observed outcome y class is real",
     "score": "score scores prob proba probability logit confidence p pred preds predicted "
     "prediction hat yhat correct acc accuracy auc reward loss probs logits",
-    "prediction": "pred preds predicted prediction predictions hat yhat",
 }
+_PREDICTION = re.compile(r"(y |label |class )?(pred(icted|iction)?s?|y?hat)( labels?| class)?")
 
 
 def words_of(name: str) -> list[str]:
@@ -65,6 +65,11 @@ def kind_of(name: str) -> Kind | None:
     return "id" if words[-1] in _ID_ENDINGS else None
 
 
+def names_predictions(name: str) -> bool:
+    """Whether a name is one like `y_pred`, `prediction` or `predicted_label`."""
+    return bool(_PREDICTION.fullmatch(" ".join(words_of(name))))
+
+
 def sounds_like(role: str, name: str) -> bool:
-    """Whether a name has a word that is usual for "label", "score" or "prediction"."""
+    """Whether a name has a word that is usual for the role "label" or "score"."""
     return not set(_LIKELY[role].split()).isdisjoint(words_of(name))

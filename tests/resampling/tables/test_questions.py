@@ -156,6 +156,11 @@ def test_predicted_classes_need_only_a_metric(classes):
     )
 
 
+def test_a_count_of_predictions_is_not_taken_for_them():
+    table = pd.DataFrame(RNG.integers(0, 3, (30, 3)), columns=["label", "n_predictions", "answer"])
+    assert list(questions(table, metric="accuracy")) == ["score"]
+
+
 def test_the_confidence_in_a_predicted_class_is_not_taken_for_the_score():
     truth, predicted = RNG.choice(["yes", "no"], (2, 40))
     table = pd.DataFrame({"label": truth, "prediction": predicted, "confidence": RNG.random(40)})

@@ -217,8 +217,8 @@ def _in_order(codes: Codes, distinct: pa.Array) -> Ids:
     if pc.any(pc.ends_with(texts, ".0")).as_py():
         texts = pc.replace_substring_regex(texts, _WHOLE_WITH_POINT, r"\1")
     # UTF-8 bytes sort as their code points do.
-    keys = pa.record_batch({"length": pc.utf8_length(texts), "text": texts})
-    order = pc.sort_indices(keys, [("length", "ascending"), ("text", "ascending")]).to_numpy()
+    order = pc.array_sort_indices(texts).to_numpy()
+    order = order[np.argsort(pc.utf8_length(texts).to_numpy()[order], kind="stable")]
     texts = texts.take(order)
     is_new = np.concatenate([[True], as_flags(pc.not_equal(texts[1:], texts[:-1]))])
     ranks = np.empty(len(order), np.int32)

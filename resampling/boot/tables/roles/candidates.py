@@ -28,7 +28,7 @@ from boot.tables.roles.headers import NUMERIC
 from boot.tables.roles.scores import pair_of, pair_question
 from boot.tables.rows.missing import MISSING_ANSWERS
 from boot.tables.rows.rows import Rows
-from boot.tables.vocabulary import kind_of, sounds_like
+from boot.tables.vocabulary import kind_of, names_predictions, sounds_like
 from boot_config.questions import Answer, OpenQuestions, Question
 from boot_config.tables import with_commas
 
@@ -98,7 +98,7 @@ class _Candidates:
         roles, settings, questions = self.roles, self.roles.settings, []
         may_rank = any(
             column.distinct != 2 and column.contents in NUMERIC for column in self.scores
-        ) and not any(sounds_like("prediction", c.name) and self._predicts(c) for c in self.scores)
+        ) and not any(names_predictions(c.name) and self._predicts(c) for c in self.scores)
         is_in_doubt = roles.asks("label") or not (roles.scores or may_rank)
         if self.is_metric_open and is_in_doubt and not roles.asks("metric"):
             questions.append(Question("metric", "What is measured, if not the AUC?"))
@@ -125,7 +125,7 @@ class _Candidates:
 
     def only_predictions(self) -> bool:
         """Whether the metric will settle the score, since one column holds predicted classes."""
-        named = [column for column in self.scores if sounds_like("prediction", column.name)]
+        named = [column for column in self.scores if names_predictions(column.name)]
         if self.roles.needs.compares or self.roles.scores or len(named) != 1:
             return False
         # Among many classes, a single column of numbers is of no use to any metric.

@@ -11,7 +11,7 @@ from boot.tables.cells.numbers import numbers_of
 from boot.tables.cells.words import caseless, listed, quoted
 from boot.tables.roles.assignment import CLASS, Assignment
 from boot.tables.roles.headers import NUMERIC
-from boot.tables.vocabulary import kind_of, sounds_like
+from boot.tables.vocabulary import kind_of, names_predictions, sounds_like
 from boot_config import columns
 from boot_config.errors import InputError, suggestion
 from boot_config.questions import Answer, Question
@@ -163,7 +163,7 @@ def _only_columns_left(roles: Assignment, most: int) -> list[str]:
     if len(left) > 1:
         left = [name for name in left if caseless(name) != columns.DOUBTFUL_WEIGHT]
     numeric = [name for name in left if headers.contents(name) in NUMERIC]
-    predictions = [name for name in left if sounds_like("prediction", name)]
+    predictions = [name for name in left if names_predictions(name)]
     if needs.predicted_classes:
         if len(predictions) == 1 and most == 1 and headers.contents(predictions[0]) != "numbers":
             left = predictions
