@@ -8,7 +8,8 @@ the standard interval.
 
 The standard interval is Fisher's z for a correlation, rliable's bootstrap of runs within each task
 for the IQM with fixed tasks, and a t interval over queries for retrieval. For the rest it is the
-percentile bootstrap of items, which is what sacrebleu, Kaldi and users of lifelines draw.
+percentile bootstrap of items, which is what sacrebleu, Kaldi and users of lifelines draw. It comes
+from boot's method `crossed` on a table without runs, since a plain loop would take hours.
 """
 
 import argparse
@@ -200,27 +201,31 @@ def macro_f1(x, name):
     return (2 * (given * label).sum(axis=1) / np.maximum((given + label).sum(axis=1), 1)).mean(1)
 
 
-# These return the standard interval of "d" and of the difference from "e".
+# These return the standard intervals of "d" and of its difference from "e", as
+# `[study, score or difference, bound]`.
 
 
-def percentile_bootstrap(design, study, rng):
+def percentile_bootstrap(design, studies, rng):
     """With several runs it resamples their pooled rows, as a tool without runs would."""
-    rows = design.runs * design.items
-    drawn = rng.integers(rows, size=(RESAMPLES if design.value is not concordance else 200, rows))
-    resamples = {
-        key: values.reshape(rows, *values.shape[2:])[drawn] for key, values in study.items()
-    }
-    first, second = (design.value(resamples, name) for name in "de")
-    return [np.nanpercentile(values, [2.5, 97.5]) for values in (first, first - second)]
+    rows = design.table(studies).drop(columns=["run", "item"])
+    return design.intervals(rows, method="crossed", no_item=True)
 
 
-def fishers_z(design, study, rng):
+def fishers_z(design, studies, rng):
     """It has no form for a difference of correlations that share a variable."""
-    centre = np.arctanh(np.clip(design.value(study, "d").mean(), -1 + 1e-12, 1 - 1e-12))
+    values = np.array([design.value(study, "d").mean() for study in studies])
+    centre = np.arctanh(np.clip(values, -1 + 1e-12, 1 - 1e-12))
     half = stats.norm.ppf(0.975) / np.sqrt(design.items - 3)
-    return np.tanh([centre - half, centre + half]), percentile_bootstrap(design, study, rng)[1]
+    bounds = percentile_bootstrap(design, studies, rng)
+    bounds[:, 0] = np.tanh(centre[:, None] + [-half, half])
+    return bounds
 
 
+def study_by_study(interval):
+    return lambda design, studies, rng: np.array([interval(design, x, rng) for x in studies])
+
+
+@study_by_study
 def runs_within_tasks(design, study, rng):
     def resampled(name):
         drawn = rng.integers(design.runs, size=(RESAMPLES, design.runs, design.items))
@@ -231,6 +236,7 @@ def runs_within_tasks(design, study, rng):
 
 
 def t_over(of_queries):
+    @study_by_study
     def interval(design, study, rng):
         first, second = (of_queries(study, name).mean(axis=0) for name in "de")
         return [stats.ttest_1samp(x, 0).confidence_interval() for x in (first, first - second)]
@@ -266,12 +272,18 @@ class Design:
         first, second = np.mean([[self.value(x, name).mean() for name in "de"] for x in studies], 0)
         return first, first - second
 
-    def table(self, study):
-        places = np.indices(study["d"].shape[: 3 if self.draw is queries else 2])
-        keys = dict(zip(("run", "item", "doc"), map(np.ravel, places), strict=False))
+    def table(self, studies):
+        columns = {key: np.stack([study[key] for study in studies]) for key in studies[0]}
+        places = np.indices(columns["d"].shape[: 4 if self.draw is queries else 3])
+        keys = dict(zip(("study", "run", "item", "doc"), map(np.ravel, places), strict=False))
         rows = len(keys["run"])
-        cells = {key: x.reshape(rows, *x.shape[len(places) :]) for key, x in study.items()}
+        cells = {key: x.reshape(rows, *x.shape[len(places) :]) for key, x in columns.items()}
         return pd.DataFrame(keys | {key: list(x) if x.ndim > 1 else x for key, x in cells.items()})
+
+    def intervals(self, table, **options):
+        options |= self.options | {"resamples": RESAMPLES, "threads": 1, "by": "study"}
+        results = boot.ci(table, score="d", **options), boot.diff(table, **options)
+        return np.stack([result[["low", "high"]].to_numpy(float) for result in results], axis=1)
 
 
 def designs():
@@ -325,13 +337,8 @@ def designs():
 
 def measure(design, studies, seed):
     rng, truths = np.random.default_rng([seed, 1]), np.array(design.truths())
-    options = design.options | {"resamples": RESAMPLES, "threads": 1, "by": "study"}
     drawn = [design.study(rng, design.items, design.runs) for _ in range(studies)]
-    frame = pd.concat([design.table(x).assign(study=n) for n, x in enumerate(drawn)])
-    results = boot.ci(frame, score="d", **options), boot.diff(frame, **options)
-    ours = np.stack([result[["low", "high"]].to_numpy(float) for result in results], axis=1)
-    with np.errstate(all="ignore"):
-        theirs = np.array([design.standard(design, study, rng) for study in drawn])
+    ours, theirs = design.intervals(design.table(drawn)), design.standard(design, drawn, rng)
     for subject, truth in enumerate(truths):
         (low, high), (their_low, their_high) = ours[:, subject].T, theirs[:, subject].T
         yield f"{100 * np.mean((low <= truth) & (truth <= high)):.1f}"
