@@ -177,7 +177,7 @@ def _limits(
     """
     found = [task.values for tasks in estimate.observed for task in tasks if task.values]
     if not found:
-        return estimate.side_limits, estimate.metric.is_proportion, 1.0
+        return estimate.side_limits, estimate.metric.is_proportion, estimate.metric.unseen_effect
     extremes = {value for values in found for value in values[:2]}
     lowest, highest = min(extremes), max(extremes)
     has_two_values = len(extremes) <= 2 and all(values.has_no_other_value for values in found)

@@ -109,6 +109,8 @@ class Metric:
     chance: float | None = None
     # For a metric at a cut-off: the label of the rows that set it, and their share past it.
     threshold_tail: tuple[bool, float] | None = None
+    # How far towards a limit, as a share of the way, items of a kind not yet seen would take it.
+    unseen_effect: float = 1.0
     # Whether it is the share of hits among some rows, and so binomial where they are independent.
     is_proportion: bool = False
     # Whether it is a mean of placements, for which DeLong's variance holds.

@@ -315,6 +315,17 @@ def test_a_sample_without_errors_still_has_an_interval(frame, options, value):
     assert (result["high"] - result["low"] > 0.001).all()
 
 
+@pytest.mark.parametrize("metric", ["pearson", "spearman"])
+def test_a_perfect_correlation_allows_for_unseen_items_that_are_unrelated_to_the_label(metric):
+    """A share s of such items leaves a correlation of 1 − s. The sample bounds s as a binomial."""
+    rng = np.random.default_rng(0)
+    label = rng.normal(size=200)
+    frame = {"label": label, "score": label + rng.normal(0, 0.02, 200)}
+    row = boot.ci(frame, metric=metric, resamples=200).iloc[0]
+    unseen = stats.binomtest(0, 200).proportion_ci().high
+    assert row["low"] == pytest.approx(row["estimate"] * (1 - unseen), abs=1e-4)
+
+
 def test_each_model_counts_its_own_words():
     frame = table(runs=1)[["item", "d", "e", "words", "copies"]]
     result = boot.diff(frame, metric="ratio", denominator="words,copies").iloc[0]
@@ -351,7 +362,8 @@ RANKING = {"metric": "mrr", "repeats_over": "doc"}
         (table().assign(words=0), RATIO, "sums to 0 .* Check the column of denominator="),
         (table().assign(sample_weight=1 * (table().words == 0)), RATIO, "sums to 0"),
         (table().assign(words=-1), RATIO, "denominator is -1 .* needs 0 or more"),
-        (RATES, {"metric": "ratio"}, "holds rates.* Give the counts"),
+        (RATES, {"metric": "ratio"}, "holds rates.* Give the counts .* or use metric='mean'"),
+        (RATES.shift(fill_value=0), {"metric": "ratio"}, r"Give the counts as the score\.$"),
         (table().assign(event=0), {"metric": "c-index"}, "no row .* has an event.* event="),
         (table().drop(columns="event"), {"metric": "c-index"}, "Which column holds the event"),
         (

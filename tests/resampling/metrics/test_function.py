@@ -104,6 +104,20 @@ class TestWeights:
         result = boot.ci(frame, metric=function, **self.OPTIONS)[NUMBERS]
         pd.testing.assert_frame_equal(result, self.expected(frame), atol=1e-9)
 
+    def test_weights_that_are_not_copies_go_with_the_drawn_rows(self):
+        def weighted_total_per_row(y_true, y_pred, sample_weight):
+            return (y_pred * sample_weight).mean()
+
+        frame = messy_table(0)
+        weight = 1 + frame["item"] % 3
+        result = boot.ci(
+            frame.assign(sample_weight=weight), metric=weighted_total_per_row, **self.OPTIONS
+        )
+        expected = self.expected(frame.assign(d=frame["d"] * weight))
+        assert result["se"].notna().all()
+        pd.testing.assert_frame_equal(result[NUMBERS][1:], expected[1:], atol=1e-9)
+        assert result["low"][0] == pytest.approx(expected["low"][0], abs=0.2 * result["se"][0])
+
     def test_a_function_that_ignores_the_rows_own_weights_is_refused(self):
         with pytest.raises(boot.InputError, match="does not use the rows' weights"):
             boot.ci(

@@ -1,8 +1,8 @@
 """This adapter turns a user's own function into a metric.
 
 `of_sums` takes a function of summed counts, and calls it for many resamples at once. A function
-``f(y_true, y_pred)`` is called once for each resample. It is given weights only if it shows that it
-uses them, and otherwise it gets the drawn rows.
+``f(y_true, y_pred)`` is called once for each resample. It gets the drawn rows, unless it shows that
+a weight of n has the effect of n copies of a row.
 """
 
 import inspect
@@ -164,9 +164,11 @@ class _Calls(Scan[None]):
         self._truth, self._predicted = _arguments(data)
         self._has_answered = False
         self._accepts_weights = _accepts_weights(self._function)
-        self._uses_weights = self._accepts_weights and self._try_weights()
+        uses_weights = self._weights_are_copies = False
+        if self._accepts_weights:
+            uses_weights, self._weights_are_copies = self._try_weights()
         weight = data.group.weight
-        if not self._uses_weights and weight is not None and len(set(weight) - {0}) > 1:
+        if not uses_weights and weight is not None and len(set(weight) - {0}) > 1:
             raise InputError(
                 f"--metric {metric.name} does not use the rows' weights. Let it take and use "
                 "sample_weight, or add --no-weight."
@@ -220,29 +222,27 @@ class _Calls(Scan[None]):
         """Return the metric of these rows, each of which was drawn so many times."""
         if not len(rows):
             return math.nan
-        if not self._uses_weights:
+        if not self._weights_are_copies:
             rows, times = rows.repeat(times), np.ones(times.sum(), np.int64)
         weight = self._sample.group.weight
         return self._call(
             rows, times.astype(np.float64) if weight is None else times * weight[rows]
         )
 
-    def _try_weights(self) -> bool:
-        """Say whether a weight of n has the effect of n copies of a row."""
+    def _try_weights(self) -> tuple[bool, bool]:
+        """Say whether the function uses weights, and whether a weight of n acts as n copies."""
         total, rng = self._sample.group.rows, np.random.default_rng(0)
         rows = np.sort(rng.choice(total, min(total, _TRIAL_ROWS), replace=False))
         times = rng.geometric(0.4, len(rows))
         with warnings.catch_warnings(action="ignore"):
             weighted = self._call(rows, times.astype(np.float64))
             plain = self._call(rows, np.ones(len(rows)))
-            if self._sample.group.weight is not None and weighted != plain:
-                # Only weights can stand for the rows' own, in whatever way the function uses them.
-                return True
             repeated = self._call(rows.repeat(times), np.ones(times.sum()))
-        if self._sample.group.weight is None and weighted == plain:
+        are_copies = math.isclose(weighted, repeated, rel_tol=1e-6)
+        if weighted == plain:
             # That may be chance, as with a perfect score, but repeated rows are right either way.
-            return False
-        return math.isclose(weighted, repeated, rel_tol=1e-6)
+            return are_copies, False
+        return True, are_copies
 
     def _call(self, rows: NDArray[np.intp], weight: Floats) -> float:
         truth = None if self._truth is None else self._truth[rows]

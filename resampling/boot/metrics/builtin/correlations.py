@@ -98,6 +98,9 @@ def _spearman(_: Metric, data: MetricInput) -> Statistic:
 _DECLARATION: dict[str, Any] = {
     "target": "real",
     "limits": (-1.0, 1.0),
+    # A model's gross failures are unrelated to the truth, not opposed to it. So they take a
+    # correlation towards 0, which is half of the way to its far limit.
+    "unseen_effect": 0.5,
     "undefined_with": "one score or one true value",
 }
 

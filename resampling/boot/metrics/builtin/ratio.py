@@ -41,10 +41,13 @@ def _compute(metric: Metric, data: MetricInput) -> Statistic:
             "ratio. Check the column of --denominator, or leave out these rows with --where."
         )
     if _are_rates(numerator, denominator):
+        remedy = "Give the counts as the score"
+        # A weighted mean would lose the counts of the rows whose denominator is 0.
+        if denominator.all():
+            remedy += ", or use --metric mean with the denominator as --weight"
         raise InputError(
             f"Column {data.score!r} holds rates: times the denominator, each is a whole number. "
-            f"--metric {metric.name} would divide them again. Give the counts as the score, or use "
-            "--metric mean with the denominator as --weight."
+            f"--metric {metric.name} would divide them again. {remedy}."
         )
     statistic = function_of_sums(data, [numerator, denominator], _ratio)
     if data.with_weight(numerator).min() >= 0:
