@@ -120,6 +120,7 @@ def test_a_column_given_as_the_dask_cluster_points_to_the_other_option():
         boot.diff(clustered(rng()), cluster="who", **MEAN)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("design", [dict(correlation=0.9), dict(correlation=0.8, series=3)])
 def test_series_are_covered(design):
     tables = [forecasts(rng(seed), **design).assign(dataset=seed) for seed in range(200)]
@@ -215,6 +216,7 @@ def test_many_folds_are_asked_about():
     assert len(boot.inspect(fold_table(15), metric="mean", score="a")) == 15
 
 
+@pytest.mark.slow
 def test_the_winners_bound_holds_where_the_plain_one_does_not():
     boards = [leaderboard(rng(seed), 15, items=150) for seed in range(100)]
     options = dict(score="m*", metric="mean", better="higher", resamples=300)

@@ -68,6 +68,7 @@ def test_ranks_follow_from_the_simultaneous_intervals_of_all_pairs(seed, own_run
     assert ranks["rank_high"].tolist() == (9 - beats.sum(axis=1)).tolist()
 
 
+@pytest.mark.slow
 def test_all_ranges_hold_together_where_the_models_nearly_tie():
     rng, studies, held = np.random.default_rng(3), 300, 0
     for study in range(studies):

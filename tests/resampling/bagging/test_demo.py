@@ -23,6 +23,7 @@ def text(findings):
     return " ".join(sentence for sentences in findings.values() for sentence in sentences)
 
 
+@pytest.mark.slow
 def test_the_default_teaches_the_lesson():
     """tests/benchmarks/bench_bagging_findings.py counts the seeds on which it does."""
     report = boot.bagging_demo(resamples=200)
@@ -44,12 +45,14 @@ def test_the_line_keeps_its_released_accuracies(report):
     assert list(report.stability["mean"]) == pytest.approx(expected, abs=0.2)
 
 
+@pytest.mark.slow
 def test_bagged_stumps_gain_on_a_diagonal():
     report = boot.bagging_demo(slope=1, sets=40, trees=15)
     assert report.gains.gain[1] > 1.5
     assert "Bagging lifts the stump" in text(report.findings)
 
 
+@pytest.mark.slow
 def test_sizes_are_compared_over_all_sets_and_timed():
     report = boot.bagging_demo(trees=[2, 30], sets=10)
     mean = report.stability.set_index(["learner", "trees"])["mean"]
@@ -176,6 +179,7 @@ def test_the_settings_table_repeats_the_run():
     assert boot.bagging_demo(**dict(report.settings.to_numpy())).sets.equals(report.sets)
 
 
+@pytest.mark.slow
 def test_a_tied_vote_on_one_training_set_is_explained_and_leaves_no_spike():
     report = boot.bagging_demo(trees=18, sets=35, resamples=50)
     stumps = report.sets.query("learner == 'stump' and trees == 18")["test"].sort_values()

@@ -37,7 +37,7 @@ def test_independent_hits_get_clopper_and_pearsons_interval(hits, size, shape):
 
 def test_leave_one_out_hits_are_not_independent():
     frame = grid_of(score=(np.arange(100) < 70)[:, None])
-    plain, folds = (ends(boot.ci(frame, cross_validation=on, **MEAN)) for on in (False, True))
+    plain, folds = (ends(boot.ci(frame, folds=count, **MEAN)) for count in (None, 100))
     assert np.ptp(folds) / np.ptp(plain) == pytest.approx(2**0.5, rel=0.05)
 
 
@@ -255,6 +255,7 @@ def leave_out(monkeypatch, name):
     monkeypatch.setitem(ADJUSTMENTS, name, unchanged)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", NEEDED)
 def test_a_design_that_needs_an_adjustment_holds_its_level_only_with_it(name, monkeypatch):
     design, least, most_without = NEEDED[name]
@@ -285,6 +286,7 @@ def test_a_worse_model_widens_a_difference_away_from_zero(pair, scale, are_hits,
     assert "limits" in row.adjustments
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("population", "runs", "items", "truth"),
     [

@@ -87,6 +87,7 @@ def test_a_threshold_that_no_negative_lies_past_gives_no_lower_bound():
     assert "past the cut-off" in row["note"]
 
 
+@pytest.mark.slow
 @given(st.integers(0, 10**6), st.sampled_from(METRICS), st.integers(1, 4), st.integers(2, 40))
 def test_intervals_hold_the_estimate_nest_and_agree_with_p(seed, metric, runs, items):
     frame = messy_table(seed, runs, items, weights=seed % 2)
@@ -186,6 +187,7 @@ THREE_RUNS = Design(runs=3, items=100, run_sd=0.4, item_sd=0.5)
 RARE_AND_GOOD = Design(runs=5, items=150, prevalence=0.08, auc=(0.96, 0.94))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("design", "options", "most"),
     [
@@ -222,6 +224,7 @@ def with_tasks(tasks):
     return frame.assign(task=frame["item"] % tasks)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("table", "options"),
     [(two_cohorts, dict(unpaired="items")), (lambda: with_tasks(8), dict(macro="task"))],

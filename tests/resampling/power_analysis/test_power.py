@@ -69,6 +69,7 @@ def test_one_value_a_run_has_the_expected_power_of_a_t_test(options):
     assert passed.mean() == pytest.approx(0.8, abs=0.015)
 
 
+@pytest.mark.slow
 def test_plans_from_few_runs_that_differ_reach_their_power():
     rng, passed = np.random.default_rng(0), []
     for _ in range(100):
@@ -154,6 +155,7 @@ def test_projected_widths_are_those_of_larger_studies(design, settings):
     assert np.mean(projected) == pytest.approx(simulated.width, rel=0.1)
 
 
+@pytest.mark.slow
 def test_the_recommended_size_has_the_power():
     design = Design(auc=(0.8, 0.72), run_sd=0.2)
     # A large pilot, so that it is the projection that is tried, and not the pilot's luck.

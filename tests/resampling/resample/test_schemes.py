@@ -24,6 +24,7 @@ def run_values(*values):
     return pd.DataFrame({"run": range(len(values)), "score": values})
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("average", ["pooled", "runs"])
 @pytest.mark.parametrize("method", STUDY_METHODS)
 def test_the_distribution_is_the_literal_resamplers(method, average):

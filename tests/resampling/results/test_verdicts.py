@@ -181,6 +181,7 @@ def test_python_reports_whether_the_requirement_is_met(three_scores):
     assert not boot.diff(three_scores, require="lower").attrs["requirement_met"]
 
 
+@pytest.mark.slow
 def test_simultaneous_intervals_hold_together_where_plain_ones_do_not():
     design = Design(runs=6, items=50, auc=(0.8, 0.78, 0.75, 0.75))
     truth, studies = true_values(design, "auc", "pooled"), 300

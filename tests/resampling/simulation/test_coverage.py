@@ -23,6 +23,7 @@ def assert_share(row, expected, their_studies):
     assert abs(row.coverage - expected) < 3.5 * np.sqrt(variance), row.method
 
 
+@pytest.mark.slow
 def test_normal_mean_table():
     rows = boot.coverage(runs=10, studies=1000, threads=1).set_index("interval")
     # 60,000 studies of the percentile interval; the expanded one is nearly Student's.
@@ -34,6 +35,7 @@ def test_normal_mean_table():
     assert list(boot.coverage(**QUICK).runs) == [10, 10, 12, 12, 25, 25, 99, 99]
 
 
+@pytest.mark.slow
 # Coverage of d − e under sampling-level, two-level, crossed and crossed-t, as a separate
 # implementation found it in 500 studies of designs like these.
 @pytest.mark.parametrize(
@@ -130,6 +132,7 @@ def test_the_average_follows_the_design_and_the_truth_follows_it(options, averag
     assert (rows.truth[0] == 0.8) == (average == "pooled")
 
 
+@pytest.mark.slow
 def test_each_metric_has_its_own_truth_or_is_refused():
     options = {"items": 300, "method": "crossed-t", "studies": 40, "resamples": 64}
     rows = boot.coverage(metric="ap,eer,fpr@0.9,f1,mcc", threshold=0.6, **options)

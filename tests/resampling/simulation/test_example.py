@@ -1,11 +1,13 @@
 import numpy as np
 import pandas as pd
+import pytest
 from sklearn.metrics import roc_auc_score
 
 import boot
 from boot.simulation.example import TRUE_AUC, example_draws
 
 
+@pytest.mark.slow
 def test_the_stated_aucs_are_the_true_ones():
     def errors(seed):
         return [

@@ -46,6 +46,7 @@ def test_an_item_keeps_the_label_that_it_has_in_every_run():
     assert (labels == labels[0]).all()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("overlap", ["shared", "ragged", "disjoint"])
 def test_the_true_mean_over_runs_is_that_of_many_drawn_runs(overlap):
     group = group_of(Design(3, 200, overlap=overlap, run_sd=0.8, shift_sd=1.5))
@@ -74,6 +75,7 @@ def test_the_widths_are_the_real_ones(design):
     assert list(rows.width) == pytest.approx(list(rows.real_width), rel=0.2)
 
 
+@pytest.mark.slow
 def test_the_coverage_is_that_of_the_design_behind_the_rows():
     design = Design(run_sd=0.05, item_sd=0.9, noise_sd=0.45, item_common=0.3)
     options = {"method": "sampling-level,two-level,crossed", "resamples": 128}

@@ -58,6 +58,7 @@ def test_pooled_truth_is_the_metric_of_a_huge_study(metric):
         assert_mean_is([ORACLES[metric](s.label, s.scores[name]) for s in studies], truth)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("metric", ["auc", "ap", "tpr@0.05"])
 def test_truth_over_runs_is_the_mean_metric_of_large_runs(metric):
     design = replace(AWKWARD, runs=1, items=2000, run_sd=1.5, shift_sd=1.5)
@@ -67,6 +68,7 @@ def test_truth_over_runs_is_the_mean_metric_of_large_runs(metric):
         assert_mean_is([ORACLES[metric](run.label, run.scores[name]) for run in runs], truth)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("average", ["pooled", "runs"])
 def test_decisions_at_a_threshold_match_scikit_learn(average):
     design = replace(AWKWARD, runs=300, items=1500, overlap="disjoint")
