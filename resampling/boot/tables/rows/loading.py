@@ -118,7 +118,7 @@ def _apply_conditions(part: Part, roles: Assignment, columns: Sequence[str]) -> 
         had_rows = np.unique(rows.tables())
         rows.keep(is_kept)
         # A run that stopped early has no row for a late epoch, and must not vanish unnoticed.
-        if roles.from_names and len(lost := np.setdiff1d(had_rows, rows.tables())):
+        if last and roles.from_names and len(lost := np.setdiff1d(had_rows, rows.tables())):
             names = [rows.sources[table].name for table in lost]
             part.notes.append(f"--where leaves no row of {listed_files(names)}.")
     for column in last if len(rows) else ():
