@@ -20,6 +20,8 @@ COMMANDS = ("diff", "diff --metric ap,eer")
 def cpu_seconds(command, folder, cache):
     before = sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2])
     environment = os.environ | {"NUMBA_CACHE_DIR": cache}
+    # Without bytecode, imports would slow both runs and so hide the cost of compiling.
+    environment.pop("PYTHONDONTWRITEBYTECODE", None)
     subprocess.run(
         [*BOOT, *command.split()], cwd=folder, env=environment, capture_output=True, check=True
     )
