@@ -17,6 +17,7 @@ from boot_config.options import (
     fraction,
 )
 from boot_config.sampling import SamplingSettings
+from boot_config.verdicts import Direction
 
 POWER = 0.8
 # The cautious plan takes the variances at their upper limits of this confidence.
@@ -68,6 +69,9 @@ class PowerSettings(RandomSettings, PilotSettings, SamplingSettings):
     )
     require: Literal["not-worse", "equivalent"] | None = Field(
         default=None, description="The gate that --margin plans for; not-worse by default."
+    )
+    better: Direction | None = Field(
+        default=None, description="Which way is good, as for diff. The plan is the same either way."
     )
     power: Annotated[Real, fraction(POWER)] = Field(
         default=POWER, title="P", description="The chance of detection to plan for."

@@ -412,6 +412,7 @@ def power(
     detect: float | None = ...,
     margin: float | None = ...,
     require: Literal["not-worse", "equivalent"] | None = ...,
+    better: Literal["higher", "lower"] | None = ...,
     power: float = ...,
     runs: int | Iterable[Any] = ...,
     items: int | Iterable[Any] = ...,

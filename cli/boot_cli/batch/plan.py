@@ -2,6 +2,7 @@
 
 import glob
 import hashlib
+import json
 import os
 import re
 import tomllib
@@ -144,7 +145,13 @@ def as_keys(error: InputError) -> str:
     """The settings speak of --an-option, where a plan has an_option."""
 
     def spell(name: str, value: str | None) -> str | None:
-        return f"{name!r} {value or ''}".rstrip() if name in JOB_KEYS else None
+        if name not in JOB_KEYS:
+            return None
+        if value is None:
+            return repr(name)
+        is_number = re.fullmatch(r"-?\d+(\.\d+)?", value)
+        text = json.dumps(value.strip("'"), ensure_ascii=False)
+        return f"{name} = {value if is_number else text}"
 
     return respell(str(error), spell)
 

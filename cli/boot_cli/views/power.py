@@ -16,7 +16,7 @@ _PLAN_NAMES = {
     "fewest-rows": "with the fewest rows",
     "more-runs": "more runs alone",
     "more-items": "more items alone",
-    "cautious": "if the variances are at their upper limits",
+    "cautious": "to be safe",
 }
 
 
@@ -98,9 +98,9 @@ def _show_sizes(title: str, outlook: Outlook) -> None:
     cells: dict[str, list[str]] = {}
     for size in grid:
         text = f"{number_text(size.width, digits)} / {number_text(size.detectable, digits)}"
-        cells.setdefault(items_text(size.items, per_run=outlook.shape == "separate"), []).append(
-            text
-        )
+        cells.setdefault(
+            items_text(size.items, outlook.unit, per_run=outlook.shape == "separate"), []
+        ).append(text)
     runs = [f"{count:,}" for count in dict.fromkeys(size.runs for size in grid)]
     show_grid(title, [("runs", runs)], cells)
 
@@ -126,6 +126,6 @@ def _show_plans(outlook: Outlook, goal: str, power: str) -> None:
         elif outlook.shape == "runs-only":
             answer = counted(plan.runs, "run")
         else:
-            items = items_text(plan.items, per_run=outlook.shape == "separate")
+            items = items_text(plan.items, outlook.unit, per_run=outlook.shape == "separate")
             answer = f"{counted(plan.runs, 'run')} × {items}"
         say(f"  {_PLAN_NAMES[plan.plan]}: {answer}", indent="    ")

@@ -17,6 +17,7 @@ from boot.metrics.base import UNLIMITED
 from boot.results.multiplicity import max_t_alpha
 from boot.results.summary import Row
 from boot.results.verdicts import could_change, margin_p_value, verdict_of
+from boot_config.errors import InputError
 
 # This is the alpha of an interval that is little more than its centre.
 _NARROW = 0.99
@@ -132,6 +133,12 @@ def _add_interval(row: Row, rule: Rule, estimand: Estimand, options: Options, al
                 row.notes += _note_on_range(row)
     if (hypothesis := options.settings.hypothesis) is None:
         return
+    lowest, highest = row.record.side_limits if row.record else estimand.metric.limits
+    if hypothesis.margin and hypothesis.margin >= highest - lowest:
+        raise InputError(
+            f"--margin {hypothesis.margin:g} could never be missed, since {estimand.metric.name} "
+            f"lies between {lowest:g} and {highest:g} here. For 3 percentage points, write 0.03."
+        )
     hypothesis = hypothesis._replace(better=options.direction(estimand.metric))
     low, high = row.low - hypothesis.reference, row.high - hypothesis.reference
     row.p = rule.p_value(hypothesis.reference)

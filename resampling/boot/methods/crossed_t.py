@@ -86,7 +86,7 @@ def _rule(settings: CiSettings, estimate: Estimate) -> CrossedT:
         trust_in_limits=trust_in_limits,
         unseen_event=max(task.unseen_event for task in tasks) / len(sides[0]),
     )
-    return CrossedT(record, covariance, _notes(record))
+    return CrossedT(record, covariance, _notes(record, has_clusters=sizes.item_units < sizes.items))
 
 
 def _random_factors(
@@ -216,15 +216,15 @@ def _side(metric: Metric, limits: Bounds, value: float, tasks: Sequence[Observed
     return side
 
 
-def _notes(record: Record) -> list[str]:
+def _notes(record: Record, has_clusters: bool) -> list[str]:
     runs, items = ([part.factor for part in record.variance.of(name)] for name in ("run", "item"))
     notes = []
     if any(factor.size == 2 for factor in runs):
         notes.append("Two runs say little about new runs, so the interval is rough.")
     if any(factor.size > 1 and factor.df + 1 < FEW_ITEMS for factor in items):
+        units = "clusters or blocks of time" if has_clusters else "independent items"
         notes.append(
-            f"The result rests on fewer than {FEW_ITEMS} independent items, so the interval is "
-            "rough."
+            f"The result rests on fewer than {FEW_ITEMS} {units}, so the interval is rough."
         )
     past_cutoff = [side.items_past_cutoff for side in record.sides]
     if any(count is not None and count < FEW_ITEMS for count in past_cutoff):

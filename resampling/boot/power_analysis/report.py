@@ -61,6 +61,8 @@ class Outlook:
     projections: Sequence[Projection]
     notes: Sequence[str]
     shape: Shape | None = None
+    # What the projections count as items: "item", "cluster" or "block".
+    unit: str = "item"
 
     @property
     def grid(self) -> list[Projection]:
@@ -130,9 +132,13 @@ def _outlook(row: Row, is_shared: bool, settings: PowerSettings, summary: Summar
     notes = notes or list(_NOTES[pilot.shape])
     if summary.settings.cross_validation:
         notes.append(_FOLDS)
+    unit = "item"
     if row.clusters:
-        units = "clusters" if summary.roles.cluster_by else "blocks of time"
-        notes.append(f"Items are counted as whole {units}, of which there are {row.clusters:,} now")
+        unit = "cluster" if summary.roles.cluster_by else "block"
+        notes.append(
+            f"Items are counted in whole {unit}s. There are {row.clusters:,} now, each of about "
+            f"{row.items / row.clusters:,.0f} items"
+        )
     if len(row.record.variance.components) > 2:
         notes.append(_TASKS if settings.macro else _SIDES)
     (metric,) = (known for known in metrics_of(summary.settings) if known.name == row.metric)
@@ -142,7 +148,7 @@ def _outlook(row: Row, is_shared: bool, settings: PowerSettings, summary: Summar
     sizes = [StudySize("current", pilot, pilot.runs, pilot.items, True), *_grid(pilot, settings)]
     if settings.distance:
         sizes += plans(pilot, settings.distance, settings.power)
-    return Outlook(row, [_project(size, settings) for size in sizes], notes, pilot.shape)
+    return Outlook(row, [_project(size, settings) for size in sizes], notes, pilot.shape, unit)
 
 
 def _pilot(row: Row, record: Record, is_shared: bool, settings: PowerSettings) -> Pilot:

@@ -88,6 +88,6 @@ def counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'' if count == 1 else 's'}"
 
 
-def items_text(items: int | None, *, per_run: bool) -> str:
-    text = counted(items or 0, "item")
+def items_text(items: int | None, noun: str, *, per_run: bool) -> str:
+    text = counted(items or 0, noun)
     return f"{text} a run" if per_run else text

@@ -13,7 +13,8 @@ Kind = Literal["id", "index", "model", "task", "split", "fold", "run", "epoch", 
 
 _NAMES: dict[Kind, str] = {
     "id": "row item question case patient subject sample example instance doc document prompt "
-    "problem query image img slide file filename fname path utterance molecule compound smiles",
+    "problem query qid image img slide file filename fname path utterance molecule compound "
+    "smiles",
     "model": "model method algorithm algo classifier clf estimator learner detector system llm "
     "architecture arch backbone checkpoint ckpt agent",
     "task": "task subtask benchmark dataset env environment filter metric",

@@ -153,6 +153,17 @@ def test_timestamps_beside_a_named_item_get_a_note_if_they_matter():
         ) == is_noted
 
 
+def test_items_that_are_numbered_anew_in_each_cluster_are_offered_as_such():
+    table = clustered(rng())
+    numbered = table.assign(question=table.groupby("who").cumcount()).rename(
+        columns={"who": "text"}
+    )
+    with pytest.raises(OpenQuestions) as asked:
+        boot.diff(numbered, **MEAN)
+    result = boot.diff(numbered, **MEAN, **asked.value.questions[0].answers[-1].options)
+    assert width(result) == pytest.approx(width(boot.diff(table, cluster_by="who", **MEAN)))
+
+
 def test_one_cluster_is_refused():
     with pytest.raises(InputError, match="only one cluster"):
         boot.diff(clustered(rng()).assign(who="me"), cluster_by="who", **MEAN)

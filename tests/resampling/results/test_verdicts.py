@@ -202,3 +202,10 @@ def test_a_flipped_scores_cutoff_is_in_its_own_units():
     flipped = boot.diff(frame.assign(e=-frame["e"]), metric="tpr@0.1", flip="e")
     assert flipped["cutoff"].equals(plain["cutoff"])
     assert flipped["against_cutoff"].equals(-plain["against_cutoff"])
+
+
+@pytest.mark.parametrize("metric", ["auc", "mean"])
+def test_a_margin_in_percentage_points_is_refused(metric):
+    table = {"label": [0, 1] * 10, "a": [0, 1, 1, 0] * 5, "b": [0, 1] * 10}
+    with pytest.raises(boot.InputError, match="could never be missed"):
+        boot.diff(table, pair="a:b", metric=metric, margin=3, better="higher", require="not-worse")

@@ -89,7 +89,7 @@ def _line_labels(outlook: Outlook, *, relative: bool = False) -> list[str]:
     return [
         f"{(first.items or 1) / current:g} × the items"
         if relative
-        else items_text(first.items, per_run=outlook.shape == "separate")
+        else items_text(first.items, outlook.unit, per_run=outlook.shape == "separate")
         for first, *_ in _lines(outlook)
     ]
 

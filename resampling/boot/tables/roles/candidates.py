@@ -143,6 +143,9 @@ class _Candidates:
             names = [column.name for column in self.labels]
             if not roles.headers.labels:
                 text += " If it is in another file, name that with --labels."
+            if roles.needs.predicted_classes and roles.scores:
+                meaning = "there is no label, since the scores say whether each answer was right"
+                answers.append(Answer({"metric": "mean"}, meaning))
             if not roles.headers.labels and roles.model == FILE_PATH:
                 answers.append(Answer({"name_pattern": "{label}"}, "each file holds one class"))
         elif option == "score":

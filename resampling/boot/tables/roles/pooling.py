@@ -139,7 +139,14 @@ def ask_about_repeated_key(rows: Rows, roles: Assignment, key: Sequence[str], ro
     runs = [name for name in telling if kind_of(name) in ("run", "fold")]
     asked = [name for name in telling[:3] if name not in runs[1:]]
     first, *others = (_column_question(rows, roles, name, kind_of(name), runs) for name in asked)
-    roles.ask(first.option, f"{text} {first.text}", *first.alternatives, samples)
+    answers = [*first.alternatives, samples]
+    if roles.item and kind_of(asked[0]) in (None, "id") and not roles.clusters:
+        nested = {
+            "item": with_commas([asked[0], *roles.item]),
+            "cluster_by": with_commas(asked[:1]),
+        }
+        answers.append(Answer(nested, "each has other items, which are numbered anew"))
+    roles.ask(first.option, f"{text} {first.text}", *answers)
     roles.questions += others
 
 
