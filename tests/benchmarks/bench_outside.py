@@ -1,10 +1,10 @@
 """How often crossed-t holds the truth on studies from outside the package's simulator.
 
-python tests/benchmarks/bench_outside.py [fresh] [metrics] [comparisons] [folds] [tuning]
+python tests/benchmarks/bench_outside.py [fresh] [hard] [metrics] [comparisons] [folds] [tuning]
 
-All parts take about an hour of one core. Only `tuning` has the settings on which the adjustments
-were chosen. Each part lists the designs that miss a goal. Without ../shared/data, the public tables
-are left out.
+All parts take two hours or more of one core; a number among the words sets the studies of each
+design. `hard` and `tuning` have the settings on which the adjustments were chosen. Without
+../shared/data, the public tables are left out.
 """
 
 import sys
@@ -20,13 +20,18 @@ from outside import SUBJECTS, measure
 from populations import diverging
 from timing import heading, line
 
-STUDIES = 1000
+STUDIES = next((int(word) for word in sys.argv[1:] if word.isdecimal()), 1000)
 LEAST_COVERAGE = 93
 MOST_MISSES = 3.5
 MOST_POWER_LOST = 5
 # Lower seeds were looked at while the adjustments were chosen.
 SEED = 7
 LEVELS = 0.8, 0.9, 0.99
+# These designs of `tuning` each need one of the adjustments.
+HARDEST = (
+    *("0.002,", "logistic models' log loss, 5 × 100", "1.0% of items lost", "tpr@0.01"),
+    *("shifts of sd 1, 3", "forest against tree, 10", "0.9 or 0.5, 3"),
+)
 
 
 def measured(families):
@@ -118,16 +123,27 @@ def folds():
     report("--cross-validation", measured(fresh_designs.cross_validation()))
 
 
-def tuning():
-    """Every design, and then each adjustment left out where that costs the most coverage."""
-    families = measured(outside_designs.tuning())
+def each_design(designs):
+    results = [result for design in designs for result in measure(design, STUDIES)]
     heading("Design", "Of", "Coverage (too high, too low) × width", "Power", "Standard", "Power")
-    results = [result for some in families.values() for result in some]
     for result in results:
         ours, standard = result.tally(), result.standard()
         theirs = (str(standard), f"{standard.power:.0f}") if standard else ("–", "–")
         line(result.design.title, result.subject, str(ours), f"{ours.power:.0f}", *theirs)
-    report("Family", families)
+    return results
+
+
+def tuning():
+    each_design(design for designs in outside_designs.tuning().values() for design in designs)
+
+
+def hard():
+    """Designs that are hard to cover or to tell apart, and each adjustment left out of them."""
+    tuned = [design for designs in outside_designs.tuning().values() for design in designs]
+    chosen = [design for design in tuned if design.title.startswith(HARDEST)]
+    results = each_design(
+        [*outside_designs.clear_differences(), *outside_designs.hard_to_cover(), *chosen]
+    )
     results = [result for result in results if result.design.population is not diverging]
     with_all = [result.tally() for result in results]
     heading("Adjustment", "Where it matters most", "With it", "Without it")
@@ -144,6 +160,6 @@ def tuning():
 
 
 if __name__ == "__main__":
-    for part in (fresh, metrics, comparisons, folds, tuning):
-        if part.__name__ in sys.argv[1:] or not sys.argv[1:]:
+    for part in (fresh, hard, metrics, comparisons, folds, tuning):
+        if part.__name__ in sys.argv[1:] or all(map(str.isdecimal, sys.argv[1:])):
             part()

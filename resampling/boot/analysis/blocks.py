@@ -45,15 +45,16 @@ def choose_blocks(group: Group, influences: Sequence[Floats]) -> Blocks:
     length = max(block_length(sum_by(time_of_item, influence)) for influence in influences)
     if length > 1:
         count = min(max(int(times / length), FEWEST_UNITS), most_blocks(times))
-        blocks = (time_of_item * np.int64(count) // times).astype(np.int32)
-        return Blocks(blocks, min(times / count, _TIMES_PER_BLOCK), times < FEWEST_UNITS * length)
-    # Without serial dependence, only the items of one time stay together.
-    effect, p_value = max(design_effect(influence, time_of_item) for influence in influences)
-    is_short = times < _FEW_TIMES
+        is_short = times < FEWEST_UNITS * length
+    else:
+        # Without serial dependence, only the items of one time stay together.
+        count, is_short = times, times < _FEW_TIMES
+    blocks = (time_of_item * np.int64(count) // times).astype(np.int32)
+    effect, p_value = max(design_effect(influence, blocks) for influence in influences)
     # A few dates, such as the days on which a table was filled, may be mere labels.
-    if times == group.items or (is_short and p_value > _P_VALUE):
+    if count == group.items or (length == 1 and is_short and p_value > _P_VALUE):
         return Blocks(is_series_short=is_short)
-    return Blocks(time_of_item, max(group.items / times / max(effect, 1), 1), is_short)
+    return Blocks(blocks, max(group.items / count / max(effect, 1), 1), is_short)
 
 
 def most_blocks(times: int) -> int:

@@ -101,7 +101,8 @@ def _question(study: Study, found: Sequence[Widening]) -> Question:
         if not study.roles.run:
             answers.append(Answer({"run": column}, "each is another run of the experiment"))
         answers.append(Answer({"by": column}, "report each apart"))
-    answers.append(Answer({"no_item": True}, "the rows were sampled one by one all the same"))
+    units = "clusters" if study.roles.cluster_by else "rows"
+    answers.append(Answer({"no_item": True}, f"the {units} were sampled one by one all the same"))
     text = " ".join([*map(_finding, found), "How were the rows sampled?"])
     return Question("cluster_by", text, alternatives=answers)
 

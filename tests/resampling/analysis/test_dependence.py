@@ -187,6 +187,15 @@ def test_independent_rows_keep_their_interval():
     assert width(boot.diff(table, **MAE)) == width(boot.diff(table, no_time=True, **MAE))
 
 
+def test_a_slow_drift_does_not_make_many_rows_count_as_few():
+    drift = np.linspace(0.48, 0.52, 20_000)
+    table = forecasts(rng(), 20_000)[["timestamp"]].assign(score=rng().beta(20 * drift, 10))
+    row = boot.ci(table, metric="mean").iloc[0]
+    means = table.score.groupby(table.index * int(row.clusters) // len(table)).mean()
+    batch_means = stats.ttest_1samp(means, 0).confidence_interval()
+    assert row.high - row.low == pytest.approx(np.ptp(batch_means), rel=0.3)
+
+
 def test_a_short_series_gets_a_note():
     assert "too short" in boot.diff(forecasts(rng(), 100, 0.95), **MAE).note[0]
 

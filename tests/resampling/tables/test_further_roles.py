@@ -5,7 +5,9 @@ import pickle
 import numpy as np
 import pandas as pd
 import pytest
+from sklearn.metrics import roc_auc_score
 
+import boot
 from boot.metrics import registry
 from boot.metrics.base import Metric
 from score_tables import assert_refused, frame, offered, only_group, questions, read, save
@@ -204,3 +206,24 @@ def test_no_cell_of_an_unused_column_fails(tmp_path):
     table.loc[299, ["count", "share", "day"]] = "many", 0.5, "unknown"
     columns = only_group(save(tmp_path / "s.csv", table)).unused_columns()
     assert [(c.name, c.is_numeric) for c in columns] == [("count", False), ("day", False)]
+
+
+def test_labels_and_scores_may_both_be_named_after_their_classes(tmp_path):
+    rng = np.random.default_rng(0)
+    truth = pd.DataFrame(rng.integers(2, size=(50, 3)), columns=["cat", "dog", "fox"])
+    scores = truth + rng.normal(size=truth.shape)
+    truth.to_csv(tmp_path / "gold.csv", index=False)
+    options = dict(label="{class}", score="{class}", multilabel=True, resamples=20)
+    result = boot.ci(scores, labels=tmp_path / "gold.csv", item="row", **options)
+    assert result.estimate[0] == pytest.approx(roc_auc_score(truth, scores))
+    with pytest.raises(boot.InputError, match="both name"):
+        boot.ci(truth, **options)
+
+
+def test_files_that_differ_only_in_a_number_are_asked_about(tmp_path):
+    for number in range(4):
+        np.save(tmp_path / f"agent_{number}.npy", np.arange(20.0) + number)
+    with pytest.raises(boot.InputError, match="only in a number"):
+        boot.ci(tmp_path, metric="mean")
+    assert list(boot.ci(tmp_path, metric="mean", run="file", no_item=True).runs) == [4]
+    assert len(boot.ci(tmp_path, metric="mean", model_column="file")) == 4

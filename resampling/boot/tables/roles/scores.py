@@ -61,6 +61,10 @@ def find_scores(roles: Assignment) -> None:
 def claim_pattern(roles: Assignment, option: str, pattern: str) -> str:
     """Claim the columns of a pattern such as 'p_{class}', and return the pattern."""
     headers = roles.headers
+    if pattern == roles.label:
+        raise InputError(
+            f"--label and {option} both name {quoted(pattern)}. Give each its own columns."
+        )
     before, _, after = map(re.escape, pattern.partition(CLASS))
     found = roles.patterns.get(pattern) or {
         name: match[1]

@@ -172,6 +172,12 @@ def _choose_models(
         )
     models = sorted(values.names, key=natural_key)
 
+    are_numbered = column == FILE_PATH and all(name.isdecimal() for name in models)
+    if are_numbered and len(models) > 2 and not (roles.run or roles.has_several_roots):
+        text = f"The files differ only in a number ({listed(models, 4)}). What does it count?"
+        runs = Answer({"run": roles.file}, "runs of one model, such as seeds")
+        roles.ask("run", text, runs, Answer({"model_column": roles.file}, "models"))
+
     def named(names: Sequence[str]) -> list[str]:
         is_named = values.values_named(names, roles.settings.case_sensitive)
         return [values.names[code] for code in np.flatnonzero(is_named)]

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from fnmatch import fnmatchcase
 from pathlib import Path
 
 import numpy as np
@@ -30,8 +31,15 @@ def find_label(
     A score may be called as the label is, so the label is then named after its file.
     """
     file, scores = Headers([labels]), Headers(sources)
+    place = f" in {Path(labels.name).name}"
     if named and CLASS in named:
-        return labels, named
+        pattern = caseless(named).replace(CLASS, "?*")
+        fitting = [name for name in file.unused if fnmatchcase(caseless(name), pattern)]
+        fitting = [name for name in fitting if not kind_of(name)]
+        if not any(map(scores.find, fitting)):
+            return labels, named
+        renamed = tuple(name + place if name in fitting else name for name in labels.columns)
+        return replace(labels, columns=renamed), named + place
     others = [name for name in file.unused if not kind_of(name)]
     if len(others) > 1:
         roles = (*columns.KNOWN, columns.DOUBTFUL_WEIGHT)
@@ -40,7 +48,7 @@ def find_label(
     found = [file.named("--label", named)] if named else usual or others
     if len(found) != 1:
         return labels, None
-    name = f"{found[0]} in {Path(labels.name).name}" if scores.find(found[0]) else found[0]
+    name = found[0] + place if scores.find(found[0]) else found[0]
     renamed = tuple(name if column == found[0] else column for column in labels.columns)
     return replace(labels, columns=renamed), name
 
