@@ -91,7 +91,8 @@ def newey_west(gap):
 
 
 def series():
-    rng = np.random.default_rng(SEED)
+    # SEED itself was looked at while the rule for blocks was chosen.
+    rng = np.random.default_rng(SEED + 1)
     heading("Series", "Coverage", "Without blocks", "Newey–West", "Width against no blocks")
     designs = [dict(rows=n, correlation=r) for n in (500, 3000) for r in (0, 0.3, 0.6, 0.8, 0.9)]
     designs += [dict(rows=100), dict(rows=200, correlation=0.98), dict(rows=500, correlation=0.97)]

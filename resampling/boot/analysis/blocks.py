@@ -19,6 +19,8 @@ FEWEST_UNITS = 5
 _TIMES_PER_BLOCK = 10
 # Autocorrelation counts where chance would show as much less often than this.
 _P_VALUE = 0.05
+# Days recur after a week, months after a year, and hours after a day.
+_CYCLES = 7, 12, 24
 # Fewer points in time than this can hide a dependence that matters.
 _FEW_TIMES = 30
 
@@ -88,6 +90,10 @@ def block_length(series: Floats) -> float:
             # Rounding keeps the transform's last bits, which vary by processor, out of the result.
             estimates[window] = round(estimate, 3)
         window *= 2
+    # A window spreads its weight over all its lags, and so can miss the one lag of a cycle.
+    for lag in _CYCLES:
+        if lag <= length / 8 and special.ndtr(-correlation[lag - 1] * length**0.5) < _P_VALUE / 4:
+            estimates[4 * lag] = round(1 + 2 * float(correlation[lag - 1]), 3)
     if not estimates:
         return 1.0
     largest = max(estimates.values())
