@@ -21,6 +21,7 @@ sys.path.append(f"{sys.path[0]}/..")
 from dependent_data import clustered, forecasts, leaderboard, with_covariates
 
 STUDIES = 1000
+# For series and winners this seed was looked at while the rules were chosen, so they take the next.
 SEED = 11
 QUICK = dict(resamples=512, threads=1)
 
@@ -91,7 +92,6 @@ def newey_west(gap):
 
 
 def series():
-    # SEED itself was looked at while the rule for blocks was chosen.
     rng = np.random.default_rng(SEED + 1)
     heading("Series", "Coverage", "Without blocks", "Newey–West", "Width against no blocks")
     designs = [dict(rows=n, correlation=r) for n in (500, 3000) for r in (0, 0.3, 0.6, 0.8, 0.9)]
@@ -151,7 +151,7 @@ def folds():
 
 
 def winner():
-    rng = np.random.default_rng(SEED)
+    rng = np.random.default_rng(SEED + 1)
     heading("Models", "The winner's bound holds", "Its plain lower bound")
     for models, spread in [(2, 0), (10, 0), (10, 0.1), (100, 0), (100, 0.1)]:
         holds = []

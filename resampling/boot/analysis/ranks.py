@@ -76,12 +76,14 @@ def _selection_bound(
 ) -> float:
     """Return how bad the winner may truly be, allowing for its having been picked as the best.
 
-    One-sided bounds that hold for all the scores at once hold for whichever of them wins.
+    Bounds that hold for all the scores at once hold for whichever of them wins. The level comes
+    from both tails of the replicates: one tail alone would count the skewness that the interval
+    rule allows for already.
     """
     adjusted = alpha / len(estimands)
     if method.scheme and not method.multiplicities:
-        replicates = (sign * results.replicates(single, method)[0][0] for single in estimands)
-        adjusted = max_t_alpha(alpha, replicates, is_one_sided=True)
+        replicates = (results.replicates(single, method)[0][0] for single in estimands)
+        adjusted = max_t_alpha(alpha, replicates)
     estimand = next(single for single in estimands if single.contrast.scores == (winner,))
     with suppress(NoIntervalError):
         return _bounds(estimand, method, results, adjusted)[sign < 0]

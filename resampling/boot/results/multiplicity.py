@@ -20,12 +20,12 @@ def holm(p_values: Sequence[float]) -> Floats:
     return given
 
 
-def max_t_alpha(alpha: float, replicates: Iterable[Floats], *, is_one_sided: bool = False) -> float:
+def max_t_alpha(alpha: float, replicates: Iterable[Floats]) -> float:
     """Return the alpha of each interval at which all hold together with chance 1 − `alpha`.
 
     `replicates` are the estimates' values on the same resamples, for one or several at a time. The
     largest standardised deviation gives the critical value, which is kept between no adjustment and
-    Bonferroni's. With `is_one_sided`, all the lower bounds hold with chance 1 − `alpha` / 2.
+    Bonferroni's.
     """
     largest, count = np.zeros(1), 0
     for values in map(np.atleast_2d, replicates):
@@ -37,10 +37,9 @@ def max_t_alpha(alpha: float, replicates: Iterable[Floats], *, is_one_sided: boo
         deviations = values - values.sum(axis=1, keepdims=True, where=is_defined) / sizes
         sds = np.sqrt((deviations**2).sum(axis=1, keepdims=True, where=is_defined) / (sizes - 1))
         deviations /= np.where(sds > 0, sds, np.inf)
-        largest = np.maximum(largest, (deviations if is_one_sided else abs(deviations)).max(axis=0))
+        largest = np.maximum(largest, abs(deviations).max(axis=0))
     bonferroni, largest = alpha / count, largest[~np.isnan(largest)]
-    tail = alpha / 2 if is_one_sided else alpha
-    if count == 1 or len(largest) * tail < _FEWEST_BEYOND:
+    if count == 1 or len(largest) * alpha < _FEWEST_BEYOND:
         return bonferroni
-    critical = float(np.quantile(largest, 1 - tail))
+    critical = float(np.quantile(largest, 1 - alpha))
     return min(max(2 * normal_cdf(-critical), bonferroni), alpha)
