@@ -265,7 +265,7 @@ def _settings(kind: type[AnySettings], values: Mapping[str, Any]) -> AnySettings
         check_options(settings)
         return settings
     except InputError as error:
-        message = re.sub(r"^('\w+') ([^.]\S*|):", r"\1 is \2:", as_keys(error))
+        message = as_keys(error)
         raise InputError(f"key {message}" if message.startswith("'") else message) from None
 
 
