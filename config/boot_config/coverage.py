@@ -220,8 +220,7 @@ class CoverageSettings(
             if getattr(self, name):
                 raise ValueError(
                     f"coverage can't simulate {flag(name)}: its studies have independent random "
-                    "runs, random items and one task, and their scores share rows. "
-                    "docs/maintainers/coverage.md has what was measured for that design."
+                    "runs, random items and one task, and their scores share rows."
                 )
         if self.like and (shaping := self.changed(DesignSettings)):
             raise ValueError(
