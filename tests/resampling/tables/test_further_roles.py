@@ -227,3 +227,15 @@ def test_files_that_differ_only_in_a_number_are_asked_about(tmp_path):
         boot.ci(tmp_path, metric="mean")
     assert list(boot.ci(tmp_path, metric="mean", run="file", no_item=True).runs) == [4]
     assert len(boot.ci(tmp_path, metric="mean", model_column="file")) == 4
+
+
+def test_several_labels_are_offered_where_the_columns_suit_them():
+    rng = np.random.default_rng(0)
+    truth = pd.DataFrame(rng.integers(2, size=(50, 2)), columns=["cat", "dog"])
+    scores = truth + rng.normal(size=truth.shape)
+    table = pd.concat([truth.add_prefix("y_"), scores.add_prefix("p_")], axis=1)
+    with pytest.raises(boot.InputError) as asked:
+        boot.ci(table)
+    answers = [answer for question in asked.value.questions for answer in question.answers]
+    (options,) = (answer.options for answer in answers if "multilabel" in answer.options)
+    assert boot.ci(table, **options).estimate[0] == pytest.approx(roc_auc_score(truth, scores))

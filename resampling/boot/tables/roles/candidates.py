@@ -143,6 +143,7 @@ class _Candidates:
             names = [column.name for column in self.labels]
             if not roles.headers.labels:
                 text += " If it is in another file, name that with --labels."
+            answers += self._multilabel_answers()
             if roles.needs.predicted_classes and roles.scores:
                 meaning = "there is no label, since the scores say whether each answer was right"
                 answers.append(Answer({"metric": "mean"}, meaning))
@@ -179,6 +180,23 @@ class _Candidates:
         # A label may be in another file, and a metric is a choice.
         is_certain = len(names) == 1 and not answers and option not in ("label", "metric")
         return Question(option, text, names, answers, is_certain)
+
+    def _multilabel_answers(self) -> list[Answer]:
+        """Offer columns of two values such as `y_cat` and `y_dog`, if others hold their scores."""
+        classes: dict[tuple[str, bool], set[str]] = {}
+        for column in self.free:
+            start, _, name = column.name.partition("_")
+            if name and column.contents in NUMERIC:
+                classes.setdefault((start, column.distinct == 2), set()).add(name)
+        return [
+            Answer(
+                {"label": f"{label}_{CLASS}", "score": f"{score}_{CLASS}", "multilabel": True},
+                "an item may have several labels",
+            )
+            for (label, is_label), (score, is_binary) in product(classes, classes)
+            if is_label and not is_binary
+            if len(classes[label, True]) > 1 and classes[label, True] == classes[score, False]
+        ]
 
     def _rates(self) -> list[Answer]:
         """For a ratio: the columns that hold it for each row already, and their denominators."""
