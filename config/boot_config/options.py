@@ -61,6 +61,11 @@ def respell(text: str, spell: Callable[[str, str | None], str | None]) -> str:
     return _MENTION.sub(replacement, text)
 
 
+def needs_no_quotes(value: str) -> bool:
+    """Say whether an option's value is a plain number, in Python and in TOML alike."""
+    return bool(re.fullmatch(r"-?\d+(\.\d+)?", value))
+
+
 def split_at(separator: str, text: str) -> list[str]:
     """Split at each `separator` that has no backslash before it, and drop those backslashes."""
     parts = re.split(rf"(?<!\\){separator}", text)

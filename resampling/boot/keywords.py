@@ -12,7 +12,7 @@ from typing import Any, TypeVar
 
 from boot.checks import check_options
 from boot_config.errors import InputError
-from boot_config.options import Settings, choices_of, respell
+from boot_config.options import Settings, choices_of, needs_no_quotes, respell
 
 Result = TypeVar("Result")
 
@@ -60,7 +60,7 @@ def _as_keyword(settings: type[Settings], name: str, value: str | None) -> str:
     field = settings.model_fields.get(name)
     if field and field.annotation is bool:
         return f"{name}=True {value}" if value else f"{name}=True"
-    if value is None or value.startswith("'") or re.fullmatch(r"-?\d+(\.\d+)?", value):
+    if value is None or value.startswith("'") or needs_no_quotes(value):
         return f"{name}={value or ''}"
     return f"{name}={value!r}"
 

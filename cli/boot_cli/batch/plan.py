@@ -19,7 +19,7 @@ from boot.metrics.registry import metrics_of
 from boot_config.analysis import CiSettings, DiffSettings, RankSettings
 from boot_config.errors import InputError, suggestion
 from boot_config.metrics import MetricSettings
-from boot_config.options import Settings, as_list, respell
+from boot_config.options import Settings, as_list, needs_no_quotes, respell
 from boot_config.output import SummaryOutputSettings
 
 MAX_PLAN_BYTES = 10_000_000
@@ -149,9 +149,9 @@ def as_keys(error: InputError) -> str:
             return None
         if value is None:
             return repr(name)
-        is_number = re.fullmatch(r"-?\d+(\.\d+)?", value)
-        text = json.dumps(value.strip("'"), ensure_ascii=False)
-        return f"{name} = {value if is_number else text}"
+        if not needs_no_quotes(value):
+            value = json.dumps(value.strip("'"), ensure_ascii=False)
+        return f"{name} = {value}"
 
     return respell(str(error), spell)
 

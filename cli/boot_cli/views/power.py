@@ -98,9 +98,8 @@ def _show_sizes(title: str, outlook: Outlook) -> None:
     cells: dict[str, list[str]] = {}
     for size in grid:
         text = f"{number_text(size.width, digits)} / {number_text(size.detectable, digits)}"
-        cells.setdefault(
-            items_text(size.items, outlook.unit, per_run=outlook.shape == "separate"), []
-        ).append(text)
+        header = items_text(size.items, outlook.unit, per_run=outlook.shape == "separate")
+        cells.setdefault(header, []).append(text)
     runs = [f"{count:,}" for count in dict.fromkeys(size.runs for size in grid)]
     show_grid(title, [("runs", runs)], cells)
 

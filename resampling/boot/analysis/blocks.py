@@ -19,7 +19,7 @@ FEWEST_UNITS = 5
 _TIMES_PER_BLOCK = 10
 # Autocorrelation counts where chance would show as much less often than this.
 _P_VALUE = 0.05
-# Days recur after a week, months after a year, and hours after a day.
+# These are the lags of a week in daily data, a year in monthly data and a day in hourly data.
 _CYCLES = 7, 12, 24
 # Fewer points in time than this can hide a dependence that matters.
 _FEW_TIMES = 30

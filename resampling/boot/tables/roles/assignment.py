@@ -1,5 +1,6 @@
 """An `Assignment` records which column has which role, and the questions that are still open."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
@@ -119,3 +120,10 @@ class Assignment:
     def columns_of(self, name: str) -> list[str]:
         """The columns of a pattern, or else the one of this name."""
         return list(self.patterns.get(name, [name]))
+
+
+def class_in(name: str, pattern: str) -> str | None:
+    """Return the class that a column's name holds under a pattern such as 'p_{class}', if any."""
+    before, _, after = map(re.escape, pattern.partition(CLASS))
+    match = re.fullmatch(f"(?i){before}(.+){after}", name)
+    return match[1] if match else None

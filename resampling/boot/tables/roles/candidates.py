@@ -183,19 +183,21 @@ class _Candidates:
 
     def _multilabel_answers(self) -> list[Answer]:
         """Offer columns of two values such as `y_cat` and `y_dog`, if others hold their scores."""
-        classes: dict[tuple[str, bool], set[str]] = {}
+        # These map a prefix, such as `y`, to the classes that follow it.
+        labels: dict[str, set[str]] = {}
+        scores: dict[str, set[str]] = {}
         for column in self.free:
-            start, _, name = column.name.partition("_")
-            if name and column.contents in NUMERIC:
-                classes.setdefault((start, column.distinct == 2), set()).add(name)
+            prefix, _, class_name = column.name.partition("_")
+            if class_name and column.contents in NUMERIC:
+                by_prefix = labels if column.distinct == 2 else scores
+                by_prefix.setdefault(prefix, set()).add(class_name)
         return [
             Answer(
                 {"label": f"{label}_{CLASS}", "score": f"{score}_{CLASS}", "multilabel": True},
                 "an item may have several labels",
             )
-            for (label, is_label), (score, is_binary) in product(classes, classes)
-            if is_label and not is_binary
-            if len(classes[label, True]) > 1 and classes[label, True] == classes[score, False]
+            for label, score in product(labels, scores)
+            if len(labels[label]) > 1 and labels[label] == scores[score]
         ]
 
     def _rates(self) -> list[Answer]:

@@ -9,7 +9,7 @@ import numpy as np
 
 from boot.tables.cells.numbers import numbers_of
 from boot.tables.cells.words import caseless, listed, quoted
-from boot.tables.roles.assignment import CLASS, Assignment
+from boot.tables.roles.assignment import CLASS, Assignment, class_in
 from boot.tables.roles.headers import NUMERIC
 from boot.tables.vocabulary import kind_of, names_predictions, sounds_like
 from boot_config import columns
@@ -65,11 +65,10 @@ def claim_pattern(roles: Assignment, option: str, pattern: str) -> str:
         raise InputError(
             f"--label and {option} both name {quoted(pattern)}. Give each its own columns."
         )
-    before, _, after = map(re.escape, pattern.partition(CLASS))
     found = roles.patterns.get(pattern) or {
-        name: match[1]
+        name: class_name
         for name in headers.unused
-        if (match := re.fullmatch(f"(?i){before}(.+){after}", name))
+        if (class_name := class_in(name, pattern))
         and headers.contents(name) in NUMERIC
         # `patient_id` fits 'p{class}', and `score` fits '{class}'.
         and not (kind_of(name) or caseless(name) in columns.KNOWN)

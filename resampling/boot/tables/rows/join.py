@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from fnmatch import fnmatchcase
 from pathlib import Path
 
 import numpy as np
@@ -14,7 +13,7 @@ from boot.tables.cells.keys import Integers
 from boot.tables.cells.labels import class_of
 from boot.tables.cells.words import caseless, listed, quoted
 from boot.tables.formats.source import Source
-from boot.tables.roles.assignment import CLASS, Assignment
+from boot.tables.roles.assignment import CLASS, Assignment, class_in
 from boot.tables.roles.headers import Headers
 from boot.tables.rows.rows import POSITION, Rows
 from boot.tables.vocabulary import kind_of
@@ -33,9 +32,7 @@ def find_label(
     file, scores = Headers([labels]), Headers(sources)
     place = f" in {Path(labels.name).name}"
     if named and CLASS in named:
-        pattern = caseless(named).replace(CLASS, "?*")
-        fitting = [name for name in file.unused if fnmatchcase(caseless(name), pattern)]
-        fitting = [name for name in fitting if not kind_of(name)]
+        fitting = [name for name in file.unused if class_in(name, named) and not kind_of(name)]
         if not any(map(scores.find, fitting)):
             return labels, named
         renamed = tuple(name + place if name in fitting else name for name in labels.columns)

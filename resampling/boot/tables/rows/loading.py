@@ -103,26 +103,27 @@ def _columns_to_read(roles: Assignment) -> tuple[list[str], list[str]]:
 def _apply_conditions(part: Part, roles: Assignment, columns: Sequence[str]) -> None:
     """Keep the rows that meet the conditions of --where on these columns."""
     rows, is_kept = part.rows, None
-    last = []
+    epochs = []
     for (column, keeps), wanted in roles.where.items():
         if column not in columns:
             continue
         is_one_number = keeps and len(wanted) == 1 and roles.headers.contents(column) in NUMERIC
         if is_one_number and (wanted == [LAST] or kind_of(column) == "epoch"):
-            last.append(column)
+            epochs.append(column)
         if not (is_one_number and wanted == [LAST]):
             ids = part.offered[column] = rows.ids(column)
             meets = ids.rows_named(wanted, roles.settings.case_sensitive) == keeps
             is_kept = meets if is_kept is None else is_kept & meets
     if is_kept is not None:
-        had_rows = np.unique(rows.tables())
-        rows.keep(is_kept)
         # A run that stopped early has no row for a late epoch, and must not vanish unnoticed.
-        if last and roles.from_names and len(lost := np.setdiff1d(had_rows, rows.tables())):
-            names = [rows.sources[table].name for table in lost]
-            part.notes.append(f"--where leaves no row of {listed_files(names)}.")
-    for column in last if len(rows) else ():
-        _keep_last(rows, roles, column)
+        if epochs and roles.from_names:
+            tables = rows.tables()
+            if names := [rows.sources[t].name for t in np.setdiff1d(tables, tables[is_kept])]:
+                part.notes.append(f"--where leaves no row of {listed_files(names)}.")
+        rows.keep(is_kept)
+    for column in epochs:
+        if len(rows):
+            _keep_last(rows, roles, column)
 
 
 def _keep_last(rows: Rows, roles: Assignment, column: str) -> None:
