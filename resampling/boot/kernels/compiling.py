@@ -16,7 +16,7 @@ import numpy as np
 from numba import config, njit, types
 from numba.core.caching import FunctionCache, IndexDataCacheFile
 from numba.core.codegen import JITCodeLibrary
-from numba.core.compiler import Flags, compile_extra
+from numba.core.compiler import Compiler, Flags, compile_extra
 from numba.core.registry import cpu_target
 from numba.core.serialize import dumps
 from numba.core.typing.templates import AbstractTemplate, infer_global
@@ -36,11 +36,16 @@ Function = TypeVar("Function", bound=Callable[..., Any])
 # Kernels allocate nothing, so they need no reference counting. There is no fastmath: results must
 # be the same bits on every machine, and 0/0 must stay NaN, the mark of an undefined resample.
 _OPTIONS = {"_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True}
+# Kernels have no closures, array expressions or `with` blocks, and leave all inlining to LLVM.
+_IDLE_PASSES = {
+    *("InlineClosureLikes", "MakeFunctionToJitFunction", "NopythonRewrites", "WithLifting"),
+    *("InlineInlinables", "InlineOverloads", "RewriteDynamicRaises", "RewriteSemanticConstants"),
+}
 
 
 def kernel(function: Function) -> Function:
     """Compile a function that Python calls. It runs without the interpreter lock."""
-    dispatcher = njit(nogil=True, **_OPTIONS)(function)
+    dispatcher = njit(nogil=True, pipeline_class=_LeanCompiler, **_OPTIONS)(function)
     dispatcher._cache = _Cache(function)
     return cast(Function, dispatcher)
 
@@ -58,7 +63,9 @@ def inlined(function: Function) -> Function:
         flags = cpu_target.options.parse_as_flags(Flags(), _OPTIONS | {"forceinline": True})
         flags.no_compile = flags.no_cpython_wrapper = True
         library = _LinkedOnly(target.codegen(), function.__name__)
-        return compile_extra(typing, target, function, argument_types, None, flags, {}, library)
+        return compile_extra(
+            typing, target, function, argument_types, None, flags, {}, library, _LeanCompiler
+        )
 
     class Typing(AbstractTemplate):  # type: ignore[misc]
         key = function
@@ -82,11 +89,28 @@ def by_type(choose: Function) -> Function:
     return choose
 
 
-class _LinkedOnly(JITCodeLibrary):  # type: ignore[misc]
-    """This code never runs on its own, so only the kernel that it goes into is optimised."""
+class _LeanCompiler(Compiler):  # type: ignore[misc]
+    """This is numba's compiler, without the steps that find nothing to do in a kernel."""
+
+    def define_pipelines(self) -> Any:
+        state = self.state
+        if state.library is None:
+            state.library = _OptimisedOnce(state.targetctx.codegen(), state.func_id.func_qualname)
+            state.library.enable_object_caching()
+        (pipeline,) = super().define_pipelines()
+        pipeline.passes = [step for step in pipeline.passes if step[0].__name__ not in _IDLE_PASSES]
+        return [pipeline]
+
+
+class _OptimisedOnce(JITCodeLibrary):  # type: ignore[misc]
+    """A kernel is optimised as a whole, so its functions need no pass of their own before that."""
 
     def _optimize_functions(self, module: Any) -> None:
         module.data_layout = self._codegen._data_layout
+
+
+class _LinkedOnly(_OptimisedOnce):
+    """This code never runs on its own, so only the kernel that it goes into is optimised."""
 
     def _optimize_final_module(self) -> None:
         pass
