@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 
 from boot.parallel.machine import address_space_limit
 from boot_config.errors import InputError
+from boot_config.version import boot_version
 
 if TYPE_CHECKING:
     from boot.results.summary import Summary
@@ -52,9 +53,7 @@ def failure_text(error: Exception) -> str | None:
 
 
 def version_text() -> str:
-    from importlib.metadata import version
-
-    return f"boot {version('boot-auc')}"
+    return f"boot {boot_version()}"
 
 
 def _is_lack_of_memory(error: BaseException) -> bool:

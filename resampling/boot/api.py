@@ -10,7 +10,7 @@ from boot.parallel.workers import open_workers
 from boot.report.documents import summary_figure, summary_text
 from boot.report.formats import render
 from boot.report.frames import frame_of, holds_extra, panels_of, summary_of
-from boot.report.plots.limits import refuse_unfit_extras
+from boot.report.limits import refuse_unfit_extras
 from boot.tables.read import read_study
 from boot_config.analysis import CiSettings, DiffSettings, RankSettings
 from boot_config.errors import InputError

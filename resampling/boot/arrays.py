@@ -1,4 +1,4 @@
-"""This module names the core's array types, and has two operations on sorted keys."""
+"""This module names the core's array types, and has a few operations on integer keys."""
 
 from typing import Any
 
@@ -6,6 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 Floats = NDArray[np.float64]
+Integers = NDArray[np.integer[Any]]
 # Numbers from 0 that stand for ids, such as runs or items.
 Codes = NDArray[np.int32]
 Flags = NDArray[np.bool_]
@@ -13,6 +14,25 @@ Flags = NDArray[np.bool_]
 Counts = NDArray[np.uint8]
 # Segment s has the rows from ``offsets[s]`` to ``offsets[s + 1]``.
 Offsets = NDArray[np.int64]
+
+
+def renumber(values: Integers) -> tuple[Codes, Integers]:
+    """Return codes from 0 without gaps, in the order of the values, and the distinct values."""
+    if not len(values):
+        return np.empty(0, np.int32), values
+    low = values.min()
+    span = int(values.max()) - int(low) + 1
+    if span > min(8 * len(values) + 4096, np.iinfo(np.int32).max):
+        distinct, codes = np.unique(values, return_inverse=True)
+        return codes.astype(np.int32), distinct
+    # `np.unique` sorts, and takes 20 times as long on the dense values that ids mostly have.
+    offsets = values - low if low else values
+    present = np.zeros(span, bool)
+    present[offsets] = True
+    distinct = present.nonzero()[0].astype(values.dtype) + low
+    if len(distinct) == span:
+        return offsets.astype(np.int32, copy=False), distinct
+    return (np.cumsum(present, dtype=np.int32) - 1)[offsets], distinct
 
 
 def is_group_start(key: NDArray[Any], *more_keys: NDArray[Any]) -> Flags:

@@ -12,7 +12,7 @@ from boot.design.study import Study
 from boot.parallel.workers import Workers, open_workers
 from boot.report.csv_text import csv_bytes
 from boot.report.documents import document_bytes
-from boot.report.plots.limits import refuse_unfit_study
+from boot.report.limits import refuse_unfit_study
 from boot.results.summary import Summary
 from boot.tables.needs import needs_of
 from boot_cli.batch.inputs import Snapshot, Sources, find_inputs, take_snapshot

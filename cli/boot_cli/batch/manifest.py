@@ -14,6 +14,7 @@ from typing import Any, Literal
 from pydantic import BaseModel
 
 from boot_config.errors import InputError
+from boot_config.version import boot_version
 
 FORMAT = "boot-manifest"
 FORMAT_VERSION = 3
@@ -193,11 +194,6 @@ def sha256(content: bytes) -> str:
 def storable(text: str) -> str:
     """Spell out the bytes of a file's name that are not text, which JSON cannot hold."""
     return text.encode("utf-8", "backslashreplace").decode()
-
-
-@cache
-def boot_version() -> str:
-    return metadata.version("boot-auc")
 
 
 @cache

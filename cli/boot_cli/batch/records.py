@@ -24,7 +24,6 @@ from boot_cli.batch.manifest import (
     FileRecord,
     Manifest,
     ResultRecord,
-    boot_version,
     is_same_value,
     sha256,
     storable,
@@ -34,6 +33,7 @@ from boot_cli.batch.plan import COMMANDS, PLACEMENT, Job, Plan
 from boot_config.analysis import CiSettings
 from boot_config.options import as_list
 from boot_config.output import SummaryOutputSettings
+from boot_config.version import boot_version
 
 # The data may overrule these defaults, so spelling one out can change a result.
 _OPEN_DEFAULTS = ("metric", "method")

@@ -10,7 +10,7 @@ from pathlib import Path
 from boot.kernels.listeners import on_compile
 from boot.report import notes
 from boot.report.cells import counted
-from boot.report.plots.limits import refuse_unfit_output
+from boot.report.limits import refuse_unfit_output
 from boot.results.summary import Summary
 from boot_cli.batch import folder
 from boot_cli.batch.compute import Computer, in_reading_order
@@ -24,7 +24,7 @@ from boot_cli.batch.history import (
 )
 from boot_cli.batch.inputs import Snapshot, Sources, find_inputs, take_snapshots
 from boot_cli.batch.log import log, log_failure, log_finish, log_gate
-from boot_cli.batch.manifest import FileRecord, JobRecord, Manifest, boot_version, sha256, storable
+from boot_cli.batch.manifest import FileRecord, JobRecord, Manifest, sha256, storable
 from boot_cli.batch.plan import PLACEMENT, Job, Plan, as_keys, load_plan
 from boot_cli.batch.preview import preview
 from boot_cli.batch.records import (
@@ -40,6 +40,7 @@ from boot_cli.output.files import prepare_matplotlib, write_whole
 from boot_cli.output.terminal import COMPILING
 from boot_config.errors import InputError
 from boot_config.run import RunSettings
+from boot_config.version import boot_version
 
 
 def carry_out(path: Path, options: RunSettings) -> int:

@@ -63,7 +63,7 @@ def _run_analysis(
     paths: Sequence[Path] | None, settings: CiSettings, output: SummaryOutputSettings
 ) -> ExitCode:
     from boot.parallel.workers import open_workers
-    from boot.report.plots.limits import refuse_unfit_output, refuse_unfit_study
+    from boot.report.limits import refuse_unfit_output, refuse_unfit_study
     from boot.tables.read import read_study
     from boot_cli.output import files
     from boot_cli.output.naming import default_csv_path

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 from boot.report.csv_text import csv_bytes
 from boot.report.formats import render
 from boot.report.grid import Column
-from boot.report.plots.limits import MOST_PANELS
+from boot.report.limits import MOST_PANELS
 from boot_cli.output import terminal
 from boot_cli.output.files import prepare_matplotlib, write_together
 from boot_config.errors import InputError

@@ -15,9 +15,8 @@ import numpy as np
 from boot.analysis.blocks import FEWEST_UNITS, choose_blocks, most_blocks
 from boot.analysis.influence import design_effect, item_influences
 from boot.analysis.options import Options
-from boot.arrays import Codes, Floats, sum_by
+from boot.arrays import Codes, Floats, renumber, sum_by
 from boot.design.study import Group, Study, UnusedColumn
-from boot.tables.cells.keys import renumber
 from boot_config.questions import Answer, OpenQuestions, Question
 from boot_config.tables import with_commas
 

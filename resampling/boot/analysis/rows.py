@@ -157,8 +157,8 @@ def _note_on_range(row: Row) -> list[str]:
     if row.record.is_proportion or not row.record.has_two_limits:
         return []
     return [
-        "The interval is wider on one side, to allow for rare extreme scores that so few items "
-        "may lack. If scores can't be extreme, give their limits with --range."
+        "The interval was widened, to allow for rare extreme scores that so few items may lack. "
+        "If scores can't be extreme, as averages seldom are, add --range none."
     ]
 
 

@@ -77,7 +77,7 @@ def measure_formula(
 
 
 def _sums(count: Floats, total: Floats, squares: Floats, within: Floats) -> Floats:
-    """Over points: the degrees of df, and the scatter between and within training sets."""
+    """Over points: the degrees of freedom, and the scatter between and within training sets."""
     df, divisor = np.maximum(count - 1, 0), np.maximum(count, 1)
     between = squares - np.square(total).sum(axis=1) / divisor
     return np.array([df.sum(), between.sum(), (df * within / divisor).sum()])

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from boot.arrays import Codes, Flags, is_group_start
+from boot.arrays import Codes, Flags, Integers, is_group_start
 from boot.design.study import Group, Study
 
 _PER_ROW = (
@@ -38,7 +38,7 @@ class Subset(NamedTuple):
         runs, items = np.arange(group.runs, dtype=np.int32), np.arange(group.items, dtype=np.int32)
         return cls(group, runs, items)
 
-    def take(self, rows: NDArray[np.integer[Any]]) -> "Subset":
+    def take(self, rows: Integers) -> "Subset":
         """Keep these rows, which must be in ascending order, and close gaps in the numbering."""
         part = with_rows(self.group, rows)
         starts_run = is_group_start(part.run)
@@ -118,7 +118,7 @@ def missing_rows(group: Group, names: Sequence[str]) -> Flags | None:
     return np.logical_or.reduce(gaps) if gaps else None
 
 
-def with_rows(group: Group, rows: NDArray[np.integer[Any]]) -> Group:
+def with_rows(group: Group, rows: Integers) -> Group:
     """Take these rows from every array of the group, and leave the numbering as it is."""
     arrays = {name: getattr(group, name) for name in _PER_ROW}
     return replace(

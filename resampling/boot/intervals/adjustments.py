@@ -96,7 +96,7 @@ def unseen_items(record: Record, widths: Bounds, alpha: float) -> Bounds:
     share = -math.expm1(math.log(alpha / 2) / min([side.trials for side in record.sides]))
     floors = [-math.log(alpha / 2) * record.unseen_event] * 2
     if record.has_two_limits:
-        floors = [share * record.trust_in_limits * x for x in record.distances_to_limits]
+        floors = [share * record.unseen_effect * x for x in record.distances_to_limits]
     if len(record.sides) == 2:
         # On the side that faces 0, the allowance guards a margin but does not decide the sign. It
         # fades out between 1, the t statistic of a single differing item, and significance.

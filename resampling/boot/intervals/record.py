@@ -45,7 +45,7 @@ class Record:
     draws_items: bool = True
     # From 0 to 1: how far towards the limits unseen items may reach. It is less than 1 where the
     # metric says so, or where the scores hardly bear out limits that were inferred from them.
-    trust_in_limits: float = 1.0
+    unseen_effect: float = 1.0
     # For a function of counts: how far one event of a kind not yet seen would move it.
     unseen_event: float = 0.0
 

@@ -61,7 +61,7 @@ def _rule(settings: CiSettings, estimate: Estimate) -> CrossedT:
     replicates = estimate.side_replicates
     variance, covariance = split_variance(replicates, runs, items, inflation, is_crossover)
     tasks, sizes = [task for tasks in sides for task in tasks], estimate.sizes
-    limits, are_hits, trust_in_limits = _limits(estimate, settings, has_items)
+    limits, are_hits, unseen_effect = _limits(estimate, settings, has_items)
     is_each_row_a_draw = sorted([runs[0].size, items[0].size]) == [1, sizes.rows]
     is_binomial = are_hits and is_each_row_a_draw and len(tasks) == inflation == 1
     skewness = kurtosis = bias = 0.0
@@ -83,7 +83,7 @@ def _rule(settings: CiSettings, estimate: Estimate) -> CrossedT:
         kurtosis=kurtosis,
         bias=bias,
         draws_items=has_items or (are_hits and is_each_row_a_draw),
-        trust_in_limits=trust_in_limits,
+        unseen_effect=unseen_effect,
         unseen_event=max(task.unseen_event for task in tasks) / len(sides[0]),
     )
     return CrossedT(record, covariance, _notes(record, has_clusters=sizes.item_units < sizes.items))
@@ -171,7 +171,7 @@ def _inflation(settings: CiSettings, runs: float, has_items: bool) -> float:
 def _limits(
     estimate: Estimate, settings: CiSettings, has_items: bool
 ) -> tuple[Bounds, bool, float]:
-    """Return one side's limits, whether it is a share of hits, and `Record.trust_in_limits`.
+    """Return one side's limits, whether it is a share of hits, and `Record.unseen_effect`.
 
     A plain mean declares no limits, so they come from --range or from the scores.
     """

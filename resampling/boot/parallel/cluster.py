@@ -14,18 +14,17 @@ import warnings
 from collections.abc import Callable, Iterator
 from concurrent.futures import CancelledError, Executor, Future
 from contextlib import ExitStack, contextmanager, suppress
-from functools import cache
 from importlib import metadata
 from typing import Any
 
 from boot_config.errors import InputError
+from boot_config.version import DISTRIBUTION, boot_version
 
 # These are the seconds to wait for the scheduler, for a first worker, and for a lost last worker.
 CONNECT_TIMEOUT = 5
 FIRST_WORKER_TIMEOUT = 10
 LOST_WORKERS_TIMEOUT = 120
 
-_DISTRIBUTION = "boot-auc"
 _LOST = "The connection to the cluster's scheduler was lost, or it cancelled the work."
 
 
@@ -50,7 +49,7 @@ class ClusterExecutor(Executor):
             # Dask advises scattering instead, which would not survive a worker's death.
             warnings.filterwarnings("ignore", "Sending large graph")
             if function is not self._function:
-                parcel = _SentFunction(_boot_version(), _pickled(function))
+                parcel = _SentFunction(boot_version(), _pickled(function))
                 self._sent_function = client.submit(copy.copy, parcel, key=f"boot-rows-{name}")
                 self._function = function
             task = client.submit(
@@ -82,8 +81,8 @@ class _SentFunction:
 
     def call(self, arguments: bytes) -> bytes:
         # A worker may have joined since the cluster was checked.
-        if _boot_version() != self._version:
-            raise InputError(f"--cluster: {_mismatch('a worker', _boot_version(), self._version)}")
+        if boot_version() != self._version:
+            raise InputError(f"--cluster: {_mismatch('a worker', boot_version(), self._version)}")
         with self._lock:
             function = self._function = self._function or pickle.loads(self._pickled)
         return _pickled(function(*pickle.loads(arguments)))
@@ -206,16 +205,16 @@ def _refuse_unfit_cluster(client: Any) -> None:
             f"Start one with `dask worker {client.scheduler.address}`."
         ) from None
     # This function is from the standard library, so that it also runs where boot is not installed.
-    answers = client.run(metadata.version, _DISTRIBUTION, on_error="return")
+    answers = client.run(metadata.version, DISTRIBUTION, on_error="return")
     versions = {f"worker {address}": answer for address, answer in answers.items()}
     try:
-        versions["the scheduler"] = client.run_on_scheduler(metadata.version, _DISTRIBUTION)
+        versions["the scheduler"] = client.run_on_scheduler(metadata.version, DISTRIBUTION)
     except ImportError as error:
         versions["the scheduler"] = error
     for place, version in versions.items():
         # Any other error is a worker that has just died, which costs no result.
-        if isinstance(version, str | ImportError) and version != _boot_version():
-            raise InputError(f"{option}: {_mismatch(place, version, _boot_version())}")
+        if isinstance(version, str | ImportError) and version != boot_version():
+            raise InputError(f"{option}: {_mismatch(place, version, boot_version())}")
 
 
 def _pickled(value: object) -> bytes:
@@ -228,11 +227,6 @@ def _pickled(value: object) -> bytes:
         raise InputError(
             f"--cluster: the metric cannot be sent there ({error}). Leave out --cluster."
         ) from None
-
-
-@cache
-def _boot_version() -> str:
-    return metadata.version(_DISTRIBUTION)
 
 
 def _mismatch(place: str, found: object, wanted: str) -> str:

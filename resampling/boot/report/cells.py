@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any, TypeAlias
 if TYPE_CHECKING:
     import pandas as pd
 
-# Plain columns do as well as a DataFrame, and spare a command the time to import pandas.
+# Plain columns do as well as a DataFrame.
 Frame: TypeAlias = "pd.DataFrame | Mapping[str, Sequence[Any]]"
 
 # What a terminal obeys (control characters), what reorders or breaks a line (bidirectional

@@ -120,8 +120,8 @@ def columns_line(summary: Summary) -> str:
 def heading(summary: Summary) -> list[str]:
     """Return the lines under the title: the size of the data, the design and the method."""
     data = f"Data: {sizes(summary)}."
-    if conditions := [_condition(*pair) for pair in summary.settings.where.items()]:
-        data += f" Only rows where {listed(conditions)}."
+    if summary.settings.where:
+        data += f" Only rows where {conditions(summary, 'is')}."
     if tool := summary.roles.agrees_with:
         data += f" The mean of each log agrees with the result that {tool} reports."
     lines = [data]
@@ -130,9 +130,13 @@ def heading(summary: Summary) -> list[str]:
     return [*lines, f"Method: {' '.join(_method_sentences(summary))}"]
 
 
-def _condition(column: str, values: Sequence[str]) -> str:
-    verb = "is not" if column.endswith("!") else "is"
-    return f"{column.removesuffix('!')} {verb} {' or '.join(values)}"
+def conditions(summary: Summary, verb: str) -> str:
+    """Put --where into words, as in ``split is test and label is not -100``."""
+    clauses = []
+    for column, values in summary.settings.where.items():
+        negation = " not" if column.endswith("!") else ""
+        clauses.append(f"{column.removesuffix('!')} {verb}{negation} {' or '.join(values)}")
+    return listed(clauses)
 
 
 def sizes(summary: Summary) -> str:
@@ -182,10 +186,10 @@ def design_sentences(summary: Summary) -> Iterator[str]:
         yield f"Each value of {settings.macro} counts equally in the mean, and they are fixed."
     if could_be_averaged(summary) and not is_averaged(summary):
         yield f"The rows of all {plurals['runs']} are pooled."
-    ranges = {row.range for row in rows if row.range}
+    ranges = {row.range for row in rows if row.has_interval}
     if len(ranges) > 1:
         yield "The limits that each score is taken to have are in the CSV's column `range`."
-    elif ranges:
+    elif any(ranges):
         low, high = ranges.pop().split(",")
         if high == "inf":
             yield f"Scores are taken to be {low} or more."
@@ -252,7 +256,7 @@ def _training_data(summary: Summary, rows: Sequence[Row]) -> Iterator[str]:
         for row in rows
     ):
         yield (
-            f"The {plurals['runs']} test different {plurals['items']}, and are taken as "
+            f"The {plurals['runs']} do not all test the same {plurals['items']}, and are taken as "
             "independent experiments. If they are splits of one data set, add --cross-validation."
         )
 

@@ -1,7 +1,5 @@
 """This module writes the paragraph that a paper's methods section needs, with its references."""
 
-from importlib.metadata import version
-
 from boot.methods.references import REFERENCES
 from boot.methods.registry import known_methods
 from boot.report import heading
@@ -10,6 +8,7 @@ from boot.report.formats import markdown_text
 from boot.report.names import score_name
 from boot.report.notes import without_advice
 from boot.results.summary import Summary
+from boot_config.version import DISTRIBUTION, boot_version
 
 _MOST_NAMED = 6
 
@@ -17,7 +16,7 @@ _MOST_NAMED = 6
 def methods_paragraph(summary: Summary) -> str:
     """Return Markdown: the paragraph on one line, and then a line for each work that it cites."""
     sentences = [*_estimates(summary), *_intervals(summary), *_tests(summary)]
-    sentences.append(f"We used boot {version('boot-auc')} (the Python package boot-auc).")
+    sentences.append(f"We used boot {boot_version()} (the Python package {DISTRIBUTION}).")
     paragraph = markdown_text(" ".join(sentences))
     cited = [reference for key, reference in REFERENCES.items() if key in paragraph]
     return "\n".join([paragraph, "", *cited, ""])
@@ -37,8 +36,9 @@ def _estimates(summary: Summary) -> list[str]:
         f"The data were {heading.sizes(summary)}.",
     ]
     if settings.where:
-        kept = [f"{name} was {' or '.join(values)}" for name, values in settings.where.items()]
-        sentences.append(f"We used only the rows where {listed(kept)}.")
+        sentences.append(f"We used only the rows where {heading.conditions(summary, 'was')}.")
+    if settings.fill_missing:
+        sentences.append(f"A missing score counted as {settings.fill_missing}.")
     if settings.drop_missing:
         sentences.append("Rows with a missing score were left out.")
     if settings.threshold is not None:

@@ -10,6 +10,7 @@ from rich.cells import cell_len
 from boot.report.cells import harmless
 from boot.report.grid import Column, Measure, span
 from boot.report.heading import interval_name, level_name
+from boot.report.limits import pivot_place
 from boot.report.names import (
     Dimension,
     common_baseline,
@@ -20,7 +21,6 @@ from boot.report.names import (
     metric_name,
     score_name,
 )
-from boot.report.plots.limits import pivot_place
 from boot.report.result_texts import ResultTexts
 from boot.results.summary import Summary
 

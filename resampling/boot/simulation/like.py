@@ -15,9 +15,8 @@ from typing import Any, Self
 
 import numpy as np
 from numpy.random import Generator
-from numpy.typing import NDArray
 
-from boot.arrays import Floats, is_group_start
+from boot.arrays import Floats, Integers, is_group_start
 from boot.design.overlap import has_changing_labels, shares_items
 from boot.design.sample import Sample
 from boot.design.study import Group
@@ -27,25 +26,23 @@ from boot.metrics.scorer import Scorer
 from boot.simulation.trials import Truths
 from boot_config.analysis import CiSettings
 
-Places = NDArray[np.integer[Any]]
-
 
 class _Partition:
     """The places in an array, by the part that each holds."""
 
-    def __init__(self, parts: Places, count: int = 0) -> None:
+    def __init__(self, parts: Integers, count: int = 0) -> None:
         self.parts, self._order = parts, np.argsort(parts, kind="stable")
         self.sizes = np.bincount(parts, minlength=count)
         self._starts = self.sizes.cumsum() - self.sizes
 
-    def members(self, chosen: Places) -> tuple[Places, Places]:
+    def members(self, chosen: Integers) -> tuple[Integers, Integers]:
         """All the places of the chosen parts, and before them the choice that each comes from."""
         sizes = self.sizes[chosen]
         choice = np.repeat(np.arange(len(chosen), dtype=np.int32), sizes)
         offsets = self._starts[chosen] - (sizes.cumsum() - sizes)
         return choice, self._order[offsets[choice] + np.arange(len(choice))]
 
-    def swap(self, places: Places, kept: float, rng: Generator) -> Places:
+    def swap(self, places: Integers, kept: float, rng: Generator) -> Integers:
         """Keep each place with this chance, or else take any of its part."""
         parts = self.parts[places]
         others = self._order[self._starts[parts] + rng.integers(self.sizes[parts])]

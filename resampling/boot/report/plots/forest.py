@@ -13,6 +13,7 @@ from matplotlib.lines import Line2D
 from rich.cells import cell_len
 
 from boot.report.heading import capitalised, interval_name, is_averaged, nouns_of
+from boot.report.limits import MOST_CURVES, refuse_crowded_figure
 from boot.report.names import (
     METRIC,
     dimensions,
@@ -32,7 +33,6 @@ from boot.report.plots.layout import (
     threshold_entries,
     value_limits,
 )
-from boot.report.plots.limits import MOST_CURVES, refuse_crowded_figure
 from boot.report.plots.style import (
     COLOURS,
     COLUMN_WIDTH,

@@ -10,6 +10,7 @@ from matplotlib.lines import Line2D
 
 from boot.arrays import Floats
 from boot.report.heading import level_name
+from boot.report.limits import refuse_crowded_figure
 from boot.report.names import method_name
 from boot.report.plots.layout import (
     add_legend,
@@ -22,7 +23,6 @@ from boot.report.plots.layout import (
     threshold_entries,
     value_limits,
 )
-from boot.report.plots.limits import refuse_crowded_figure
 from boot.report.plots.style import DASHES, GREY, method_style, styled
 from boot.results.summary import Row, Summary
 

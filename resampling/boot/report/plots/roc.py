@@ -10,9 +10,9 @@ from matplotlib.patches import Patch
 
 from boot.analysis.roc_bands import Panel
 from boot.report.heading import is_averaged, level_name
+from boot.report.limits import refuse_crowded_figure
 from boot.report.names import group_dimensions, has_one_score, method_name
 from boot.report.plots.layout import CHARACTER_WIDTH, add_legend, fitted, label_axes, panel_grid
-from boot.report.plots.limits import refuse_crowded_figure
 from boot.report.plots.style import COLOURS, DASHES, GREY, styled
 from boot.results.summary import Summary
 

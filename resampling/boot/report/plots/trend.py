@@ -11,6 +11,7 @@ from matplotlib.lines import Line2D
 from matplotlib.transforms import ScaledTranslation
 
 from boot.report.heading import interval_name
+from boot.report.limits import pivot_place, refuse_crowded_figure
 from boot.report.names import (
     METRIC,
     Dimension,
@@ -30,7 +31,6 @@ from boot.report.plots.layout import (
     threshold_entries,
     value_limits,
 )
-from boot.report.plots.limits import pivot_place, refuse_crowded_figure
 from boot.report.plots.style import COLOURS, DASHES, MARKERS, styled
 from boot.results.summary import Row, Summary
 from boot_config.errors import InputError

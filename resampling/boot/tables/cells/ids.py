@@ -10,8 +10,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from boot.arrays import Codes, Flags
-from boot.tables.cells.keys import Integers, renumber
+from boot.arrays import Codes, Flags, Integers, renumber
 from boot.tables.cells.numbers import as_flags, is_text
 from boot.tables.cells.words import PADDING, caseless, listed, natural_key, quoted
 from boot_config.errors import InputError, suggestion

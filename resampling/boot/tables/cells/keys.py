@@ -1,4 +1,4 @@
-"""Integer keys are numbered, combined, sorted and matched here."""
+"""Integer keys are combined, sorted and matched here."""
 
 from collections import Counter
 from collections.abc import Iterable
@@ -7,32 +7,11 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from boot.arrays import Codes, Flags, stable_order
+from boot.arrays import Integers, renumber, stable_order
 from boot_config import columns
 from boot_config.errors import InputError
 
-Integers = NDArray[np.integer[Any]]
-
 _KEY_BITS = 63
-
-
-def renumber(values: Integers) -> tuple[Codes, Integers]:
-    """Return codes from 0 without gaps, in the order of the values, and the distinct values."""
-    if not len(values):
-        return np.empty(0, np.int32), values
-    low = values.min()
-    span = int(values.max()) - int(low) + 1
-    if span > min(8 * len(values) + 4096, np.iinfo(np.int32).max):
-        distinct, codes = np.unique(values, return_inverse=True)
-        return codes.astype(np.int32), distinct
-    # `np.unique` sorts, and takes 20 times as long on the dense values that ids mostly have.
-    offsets = values - low if low else values
-    present = np.zeros(span, bool)
-    present[offsets] = True
-    distinct = present.nonzero()[0].astype(values.dtype) + low
-    if len(distinct) == span:
-        return offsets.astype(np.int32, copy=False), distinct
-    return (np.cumsum(present, dtype=np.int32) - 1)[offsets], distinct
 
 
 def combine(parts: Iterable[tuple[Integers, int]], rows: int) -> tuple[Integers, int]:
@@ -63,13 +42,6 @@ def sort(key: Integers, bound: int) -> tuple[Integers | None, Integers]:
     sorted_key = key.astype(np.int64)
     # NumPy would widen narrow indices anew for every column that it reorders.
     return stable_order(sorted_key).astype(np.intp), sorted_key
-
-
-def starts_of_stretches(key: Integers) -> Flags:
-    """Which rows of a sorted key begin a stretch of equal values."""
-    is_start = np.ones(len(key), bool)
-    np.not_equal(key[1:], key[:-1], out=is_start[1:])
-    return is_start
 
 
 def first_rows(codes: Integers) -> Integers:

@@ -8,8 +8,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from boot.arrays import Codes
-from boot.tables.cells.keys import Integers, renumber
+from boot.arrays import Codes, Integers, renumber
 from boot.tables.cells.numbers import CellError, is_blank, is_text
 from boot.tables.cells.words import PADDING, quoted
 

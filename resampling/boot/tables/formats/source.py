@@ -14,9 +14,9 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from boot.arrays import Flags
+from boot.arrays import Flags, Integers
 from boot.parallel.machine import available_cores
-from boot.tables.cells.keys import Integers, refuse_too_many_rows
+from boot.tables.cells.keys import refuse_too_many_rows
 from boot.tables.cells.words import ColumnNames, tidy
 from boot.tables.files.finding import STANDARD_INPUT
 from boot.tables.logs.declarations import Log, RowChoice

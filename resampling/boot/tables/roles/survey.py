@@ -11,8 +11,9 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 import numpy as np
 import pyarrow as pa
 
+from boot.arrays import Integers
 from boot.tables.cells.ids import Ids, concatenated
-from boot.tables.cells.keys import Integers, first_rows
+from boot.tables.cells.keys import first_rows
 from boot.tables.cells.times import holds_times
 from boot.tables.cells.words import ColumnNames, caseless, listed, natural_key, quoted
 from boot.tables.formats.source import Source

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from boot.arrays import Codes, Flags
+from boot.arrays import Codes, Flags, is_group_start, renumber
 from boot.tables.cells import keys
 from boot.tables.cells.words import quoted
 from boot.tables.roles.assignment import FILE_PATH, Assignment
@@ -66,7 +66,7 @@ def number_groups(rows: Rows, roles: Assignment) -> tuple[Codes, int]:
     ids = [rows.ids(name) for name in roles.groups]
     refuse_too_many_groups(max((column.count for column in ids), default=1), roles)
     parts = [(column.natural_codes(), column.count) for column in ids]
-    group, distinct = keys.renumber(keys.combine(parts, len(rows))[0])
+    group, distinct = renumber(keys.combine(parts, len(rows))[0])
     refuse_too_many_groups(len(distinct), roles)
     return group, len(distinct)
 
@@ -85,7 +85,7 @@ def sort_rows(rows: Rows, roles: Assignment) -> Flags:
     parts = [number_groups(rows, roles), *((ids.codes, ids.count) for ids in within)]
     order, key = keys.sort(*keys.combine(parts, len(rows)))
     is_keyed = roles.item or roles.model
-    is_repeated = ~keys.starts_of_stretches(key) if is_keyed else np.zeros(len(key), bool)
+    is_repeated = ~is_group_start(key) if is_keyed else np.zeros(len(key), bool)
     del key, parts
     if order is not None:
         rows.take(order, has_all=True)

@@ -8,11 +8,10 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from boot.arrays import Codes, Flags, Floats
+from boot.arrays import Codes, Flags, Floats, Integers, is_group_start, renumber
 from boot.design.study import Group
 from boot.tables.cells import keys
 from boot.tables.cells.ids import ids_of_texts
-from boot.tables.cells.keys import Integers
 from boot.tables.cells.words import natural_key, quoted
 from boot.tables.roles.assignment import Assignment
 from boot.tables.roles.classes import Classes
@@ -41,7 +40,7 @@ class GroupCutter:
             ids, places = rows.ids(roles.model), {name: n for n, name in enumerate(roles.models)}
             self.model = np.array([places[name] for name in ids.names], np.int32)[ids.codes]
             key, _ = rows.key([*roles.groups, *roles.run, *unit_columns(roles)])
-            self.starts_key = keys.starts_of_stretches(key)
+            self.starts_key = is_group_start(key)
         self.stored_types = {
             name: _FLOAT_TYPES[int(size)]
             for name, size in self.least_by_score(FLOAT_BYTES).items()
@@ -68,7 +67,7 @@ class GroupCutter:
         return least
 
     def groups(self) -> Iterator[Group]:
-        starts = np.flatnonzero(keys.starts_of_stretches(self.group)).tolist()
+        starts = np.flatnonzero(is_group_start(self.group)).tolist()
         for start, stop in pairwise([*starts, len(self.rows)]):
             part = slice(start, stop)
             group = self._of_models(part) if self.roles.model else self._group(part, start)
@@ -148,9 +147,9 @@ class GroupCutter:
         def cut(array: NDArray[Any] | None) -> Any:
             return None if array is None else np.ascontiguousarray(array[part])
 
-        run, runs = keys.renumber(cut(self.run))
+        run, runs = renumber(cut(self.run))
         if self.item is not None:
-            item = keys.renumber(cut(self.item))[0]
+            item = renumber(cut(self.item))[0]
         elif item is None:
             item = np.arange(len(run), dtype=np.int32)
         weight = cut(rows.arrays.get(roles.weight or ""))
@@ -172,7 +171,7 @@ class GroupCutter:
                 for name, column in zip(names, columns, strict=True)
             }
         if self.task is not None:
-            task, tasks = keys.renumber(cut(self.task))
+            task, tasks = renumber(cut(self.task))
             # Of the groups of evaluation logs, only some are a mean over their parts.
             if (names := [self.task_names[code] for code in tasks.tolist()]) != [""]:
                 fields |= {"task": task, "task_names": names}
@@ -186,8 +185,8 @@ class GroupCutter:
             classes=self.classes.names,
             weight=weight,
             predicted=self.predicted,
-            cluster=None if self.cluster is None else keys.renumber(cut(self.cluster))[0],
-            time=keys.renumber(cut(rows.arrays[TIME]))[0] if roles.time else None,
+            cluster=None if self.cluster is None else renumber(cut(self.cluster))[0],
+            time=renumber(cut(rows.arrays[TIME]))[0] if roles.time else None,
             stored_types=self.stored_types,
             unused_columns=UnusedColumnsOfGroup(self.unused, part) if self.unused else None,
             **fields | details,

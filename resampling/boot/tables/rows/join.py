@@ -6,10 +6,9 @@ from pathlib import Path
 
 import numpy as np
 
-from boot.arrays import Flags
+from boot.arrays import Flags, Integers, renumber
 from boot.tables.cells import keys
 from boot.tables.cells.ids import concatenated
-from boot.tables.cells.keys import Integers
 from boot.tables.cells.labels import class_of
 from boot.tables.cells.words import caseless, listed, quoted
 from boot.tables.formats.source import Source
@@ -118,7 +117,7 @@ def join_labels(rows: Rows, labels: Rows, roles: Assignment) -> Flags:
         for here, there in roles.label_keys.items()
     ]
     key, _ = keys.combine([(ids.codes, ids.count) for ids in both], count + len(rows))
-    key, _ = keys.renumber(key)
+    key, _ = renumber(key)
     first = keys.first_rows(key)
     # The labels come first, so a key's first row is among them if they have that key.
     found = first[key[count:]]

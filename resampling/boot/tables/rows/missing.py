@@ -10,9 +10,9 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from boot.arrays import Flags
+from boot.arrays import Flags, Integers
 from boot.tables.cells.ids import Ids
-from boot.tables.cells.keys import Integers, first_rows, matching_pairs
+from boot.tables.cells.keys import first_rows, matching_pairs
 from boot.tables.cells.words import listed, quoted
 from boot.tables.roles.assignment import FILE_PATH, Assignment
 from boot.tables.rows.arranging import shown_key, unit_columns

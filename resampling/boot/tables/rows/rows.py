@@ -8,10 +8,9 @@ import numpy as np
 import pyarrow as pa
 from numpy.typing import NDArray
 
-from boot.arrays import Codes, Flags, Floats
+from boot.arrays import Codes, Flags, Floats, Integers, renumber
 from boot.tables.cells import keys
 from boot.tables.cells.ids import Ids, concatenated, ids_of, ids_of_texts
-from boot.tables.cells.keys import Integers
 from boot.tables.cells.numbers import CellError, numbers_of, refuse_false_ties
 from boot.tables.cells.words import quoted
 from boot.tables.formats.source import Source
@@ -146,7 +145,7 @@ class Rows:
         """Number the combinations of these columns' values in their order, from 0 without gaps."""
         if len(columns) < 2:
             return self.ids(columns[0]).codes if columns else np.zeros(len(self), np.int32)
-        return keys.renumber(self.key(columns)[0])[0]
+        return renumber(self.key(columns)[0])[0]
 
     def count(self, columns: Sequence[str]) -> int:
         """How many combinations of these columns' values there are."""

@@ -9,8 +9,8 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 
+from boot.arrays import Integers, renumber
 from boot.design.study import UnusedColumn
-from boot.tables.cells.keys import Integers, renumber
 from boot.tables.cells.numbers import CellError
 from boot.tables.roles.assignment import Assignment
 from boot.tables.roles.headers import DISCRETE
