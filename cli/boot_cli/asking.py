@@ -8,10 +8,13 @@ from dataclasses import replace
 
 from boot_cli.output import terminal
 from boot_config.options import flag
-from boot_config.questions import MOST_CANDIDATES_SHOWN, Answer, OpenQuestions, Question
-
-# A further value of these options adds to the earlier ones. Any other option takes their place.
-_ADDING = ("by", "where", "repeats_over")
+from boot_config.questions import (
+    ADDING_OPTIONS,
+    MOST_CANDIDATES_SHOWN,
+    Answer,
+    OpenQuestions,
+    Question,
+)
 
 
 def can_ask() -> bool:
@@ -51,7 +54,7 @@ def with_answer(words: Sequence[str], answer: Answer) -> list[str]:
     end = words.index("--") if "--" in words else len(words)
     options = list(words[:end])
     for name, value in answer.options.items():
-        if name in _ADDING or value is True:
+        if name in ADDING_OPTIONS or value is True:
             continue
         while flag(name) in options:
             place = options.index(flag(name))
@@ -62,7 +65,7 @@ def with_answer(words: Sequence[str], answer: Answer) -> list[str]:
 
 def with_certain_command(error: OpenQuestions, words: Sequence[str]) -> OpenQuestions:
     """The error, with a command that is ready to paste if every answer is certain."""
-    if all(question.is_certain for question in error.questions):
+    if all(question.is_certain and not question.assumes for question in error.questions):
         for question in error.questions:
             words = with_answer(words, question.answers[0])
         error.args = (f"{error}\n\nTry: {command_line(['boot', *words])}",)

@@ -7,6 +7,7 @@ a plan and Python get them as the message of an `InputError`.
 import shlex
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from itertools import groupby
 from typing import Any
 
 from boot_config.errors import InputError
@@ -14,6 +15,8 @@ from boot_config.options import flag
 
 # A message lists this many candidates, and counts the rest.
 MOST_CANDIDATES_SHOWN = 24
+# A further value of these options adds to the earlier ones. Any other option takes their place.
+ADDING_OPTIONS = ("by", "where", "repeats_over", "ignore", "extract")
 _MOST_SPELLED_OUT = 4
 _LONGEST_VALUE = 300
 _COUNTS = ("one", "two", "three", "four", "five", "six", "seven", "eight", "nine")
@@ -56,11 +59,18 @@ class Question:
     alternatives: Sequence[Answer] = ()
     # Whether its one candidate is the only column that could serve.
     is_certain: bool = False
+    # Whether the first alternative is likelier than the first candidate.
+    alternatives_first: bool = False
+    # For a question that only comes up after others: the options that were assumed to answer those.
+    assumes: str = ""
 
     @property
     def answers(self) -> list[Answer]:
-        """All the answers that are offered."""
-        return [*(Answer({self.option: value}) for value in self.candidates), *self.alternatives]
+        """All the answers that are offered, beginning with the likeliest."""
+        plain = [Answer({self.option: value}) for value in self.candidates]
+        if self.alternatives_first:
+            return [*self.alternatives, *plain]
+        return [*plain, *self.alternatives]
 
     def __str__(self) -> str:
         # After two spaces, `respell` does not take the next word for the option's value.
@@ -72,7 +82,8 @@ class Question:
         elif self.candidates:
             opening = "Its value may be " if answers else ""
             lines.append(f"      {opening}{_either(self.candidates)}")
-        lines += [f"      {answer}" for answer in answers]
+        place = 1 if self.alternatives_first else len(lines)
+        lines[place:place] = [f"      {answer}" for answer in answers]
         return "\n".join(lines)
 
 
@@ -84,9 +95,12 @@ class OpenQuestions(InputError):  # noqa: N818
 
     def __init__(self, subject: str, questions: Sequence[Question], background: str = "") -> None:
         self.subject, self.questions, self.background = subject, tuple(questions), background
-        count = _COUNTS[len(questions) - 1] if len(questions) <= len(_COUNTS) else len(questions)
-        answers = "one answer" if len(questions) == 1 else f"{count} answers"
-        parts = [f"{subject} needs {answers}.", background, "\n".join(map(str, questions))]
+        count = sum(not question.assumes for question in questions)
+        in_words = _COUNTS[count - 1] if count <= len(_COUNTS) else count
+        parts = [f"{subject} needs {in_words} answer{'' if count == 1 else 's'}.", background]
+        for assumed, some in groupby(questions, lambda question: question.assumes):
+            opening = [f"If you add {assumed} there is more to answer:"] if assumed else []
+            parts.append("\n".join([*opening, *map(str, some)]))
         super().__init__("\n\n".join(filter(None, parts)))
 
     def __reduce__(self) -> tuple[Any, ...]:

@@ -48,6 +48,19 @@ def _conditions(value: object) -> dict[str, tuple[str, ...]]:
 Conditions = Annotated[Mapping[str, Sequence[str]], BeforeValidator(_conditions)]
 
 
+def _patterns(value: object) -> dict[str, str]:
+    """Turn ``COL=PATTERN`` texts, or a mapping, into the pattern for each column."""
+    if isinstance(value, Mapping):
+        return {str(column): str(pattern) for column, pattern in value.items()}
+    patterns: dict[str, str] = {}
+    for entry in as_list(value):
+        column, equals, pattern = str(entry).partition("=")
+        if not equals or not column.strip() or column.strip() in patterns:
+            raise ValueError("write COLUMN=PATTERN, once for a column, such as 'name={model}_*'")
+        patterns[column.strip()] = pattern
+    return patterns
+
+
 def with_commas(names: Sequence[object]) -> str:
     """Several names as the value of one option."""
     return ",".join(str(name).replace(",", r"\,") for name in names)
@@ -131,6 +144,20 @@ class TableSettings(FormatSettings):
         title="PATTERN",
         description="Take columns from file names, as in '{platform}_r{run}'.",
     )
+    melt: Names = Field(
+        default=(),
+        title="PATTERNS",
+        description="Make rows of columns, whose names say what each is: '{item}', 'fold{run}'.",
+    )
+    explode: Names = Field(
+        default=(), title="COLS", description="Make a row of each entry of these columns' lists."
+    )
+    extract: Annotated[Mapping[str, str], BeforeValidator(_patterns)] = Field(
+        default={},
+        title="COL=PATTERN",
+        description="Take columns from the cells of COL, as in 'name={model}_seed{run}'.",
+    )
+    ignore: Names = Field(default=(), title="COLS", description="Columns to leave out altogether.")
     drop_missing: bool = Field(
         default=False, description="Drop rows whose score is missing, and report how many."
     )

@@ -7,6 +7,7 @@ the design effect.
 
 import math
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from itertools import islice
 from typing import NamedTuple
 
@@ -62,7 +63,9 @@ def widenings(study: Study, options: Options) -> list[Widening]:
     if not study.roles.unused:
         return []
     tests = [
-        test for group in islice(study.groups, _MOST_GROUPS) for test in _of_group(group, options)
+        test
+        for group in islice(study.groups, _MOST_GROUPS)
+        for test in _of_group(group if study.roles.run else _as_one_run(group), options)
     ]
     threshold = min(_P_VALUE, _FALSE_ALARMS / max(len(tests), 1))
     judged = [
@@ -104,6 +107,13 @@ def _question(study: Study, found: Sequence[Widening]) -> Question:
     answers.append(Answer({"no_item": True}, f"the {units} were sampled one by one all the same"))
     text = " ".join([*map(_finding, found), "How were the rows sampled?"])
     return Question("cluster_by", text, alternatives=answers)
+
+
+def _as_one_run(group: Group) -> Group:
+    """Values that nothing pairs are each a run, and may be dependent as much as items may."""
+    if group.runs == 1:
+        return group
+    return replace(group, run=np.zeros(group.rows, np.int32), run_names=["1"])
 
 
 def _of_group(group: Group, options: Options) -> Iterator[Widening]:

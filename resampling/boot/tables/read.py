@@ -1,8 +1,9 @@
 """Paths, or a table in memory, become a `Study` here."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence, Sized
 from dataclasses import dataclass, replace
+from functools import partial
 from itertools import compress, takewhile
 from pathlib import Path
 from typing import Any
@@ -11,7 +12,7 @@ import numpy as np
 
 from boot.design.study import Group, Roles, Study
 from boot.tables.cells import keys
-from boot.tables.cells.words import caseless, quoted
+from boot.tables.cells.words import caseless, merged_notes, quoted
 from boot.tables.files.finding import STANDARD_INPUT, Candidate, as_paths, find_files
 from boot.tables.files.paths import add_path_columns, run_number
 from boot.tables.formats import sklearn_results
@@ -26,9 +27,11 @@ from boot.tables.formats.opening import (
     open_once,
     refuse_copied_files,
 )
-from boot.tables.formats.source import Hints, Source
+from boot.tables.formats.source import Hints, Source, size_of
 from boot.tables.logs.following import Followed, follow_logs, prepare_logs
+from boot.tables.look_ahead import with_later_questions
 from boot.tables.needs import Needs, implied_options, named_columns, needs_of
+from boot.tables.reshaping import reshape, without_ignored
 from boot.tables.roles.assign import assign_roles
 from boot.tables.roles.assignment import FILE_NAME, Assignment
 from boot.tables.roles.classes import Classes, find_classes
@@ -47,6 +50,9 @@ from boot_config.errors import InputError
 from boot_config.questions import OpenQuestions
 from boot_config.tables import TableSettings
 
+# A study up to these sizes is read again, to find the questions that answers would raise.
+_QUICK_ROWS, _QUICK_FILES, _QUICK_BYTES = 500_000, 500, 30 * 10**6
+
 
 def read_study(
     data: Any, settings: TableSettings, *, lazy: bool = False, cache: Cache | None = None
@@ -58,6 +64,25 @@ def read_study(
     Calls that share a `cache`, at first an empty dict, parse each file once.
     Raises `OpenQuestions` with all that the options and the data leave open.
     """
+    try:
+        return _read_study(data, settings, lazy, cache)
+    except OpenQuestions as error:
+        if not _is_quick_to_read(data):
+            raise
+        shared: Cache = {}
+        again = partial(_read_study, data, lazy=False, cache=shared)
+        raise with_later_questions(error, settings, again) from None
+
+
+def _is_quick_to_read(data: Any) -> bool:
+    try:
+        files = find_files(as_paths(data))
+    except InputError:
+        return not isinstance(data, Sized) or len(data) <= _QUICK_ROWS
+    return len(files) <= _QUICK_FILES and sum(map(size_of, files)) <= _QUICK_BYTES
+
+
+def _read_study(data: Any, settings: TableSettings, lazy: bool, cache: Cache | None) -> Study:
     needs = needs_of(settings)
     found, paths, labels = _open_tables(data, settings, needs, lazy, cache)
     sources: Sequence[Source] = list(found.tables)
@@ -91,7 +116,7 @@ def read_study(
     _refuse_copies(sources, roles)
     classes = _classes_or_questions(survey, roles)
     folds = count_folds(next(survey.rows()), roles, roles.fold) if roles.fold else None
-    notes = [*found.notes, *logs.notes, *survey.notes, *_notes_on_groups(survey, roles)]
+    notes = [*found.notes, *logs.notes, *survey.notes, *survey.notes_on_groups(roles)]
     by_part = _GroupsByPart(load, roles, classes, notes)
     # Building the groups raises any open questions, with those that the rows add to them.
     groups = list(by_part) if in_memory or roles.questions else by_part
@@ -130,6 +155,8 @@ def _open_tables(
         *columns.KNOWN,
         *named_columns(settings),
         *conditions,
+        *settings.explode,
+        *settings.extract,
         *compared,
         *sklearn_results.KEYS,
     )
@@ -143,6 +170,7 @@ def _open_tables(
         array_columns=settings.array_columns
         or ("classes" if needs.counts or settings.multilabel else None),
         label=settings.label and caseless(settings.label),
+        melts=bool(settings.melt),
     )
     paths: list[Path] = []
     data = sklearn_results.frame_of_results(data)
@@ -163,6 +191,13 @@ def _open_tables(
         add_path_columns(found.tables, settings.name_pattern)
         prepared = prepare_logs(list(found.tables), settings)
         found.tables = dict(zip(prepared, found.tables.values(), strict=True))
+    sources = list(found.tables)
+    if settings.ignore:
+        sources = without_ignored([*sources, *filter(None, [labels])], settings.ignore)
+        labels = sources.pop() if labels else None
+    reshaped = [reshape(source, settings) for source in sources]
+    found.tables = dict(zip((table for table, _ in reshaped), found.tables.values(), strict=True))
+    found.notes += merged_notes((note, table.name) for table, notes in reshaped for note in notes)
     return found, paths, labels
 
 
@@ -240,7 +275,7 @@ def _refuse_copies(sources: Sequence[Source], roles: Assignment) -> None:
 def _classes_or_questions(survey: Survey, roles: Assignment) -> Classes | None:
     """The classes, or else None after noting what has to be asked first."""
     try:
-        if not roles.asks("label", "multilabel"):
+        if not roles.asks("label", "multilabel", "explode"):
             return find_classes(survey, roles)
     except OpenQuestions as error:
         roles.questions += error.questions
@@ -248,18 +283,6 @@ def _classes_or_questions(survey: Survey, roles: Assignment) -> Classes | None:
         if not roles.questions:
             raise
     return None
-
-
-def _notes_on_groups(survey: Survey, roles: Assignment) -> list[str]:
-    """Say how to get a total where a column `dataset` has divided the results unasked."""
-    asked = set(map(caseless, roles.settings.by))
-    return [
-        f"Each value of {quoted(name)} is reported apart. For one total, add --repeats-over "
-        f"{name}; for the mean over them, --macro {name}."
-        for name in roles.groups
-        if caseless(name) == "dataset" and "dataset" not in asked
-        if name in survey.values and survey.values[name].count > 1
-    ]
 
 
 def _shown_roles(roles: Assignment, classes: Classes) -> Roles:
@@ -285,7 +308,7 @@ def _shown_roles(roles: Assignment, classes: Classes) -> Roles:
             role: tuple(names[:1] if len(set(names)) == 1 else names)
             for role, names in roles.inputs.items()
         },
-        unused=tuple(roles.unused),
+        unused=(*roles.unused, *roles.settings.ignore),
     )
 
 

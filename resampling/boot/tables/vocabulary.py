@@ -12,16 +12,16 @@ from boot_config.columns import SAVED_INDEX
 Kind = Literal["id", "index", "model", "task", "split", "fold", "run", "epoch", "iteration"]
 
 _NAMES: dict[Kind, str] = {
-    "id": "row item question case patient subject sample example instance doc document prompt "
-    "problem query qid image img slide file filename fname path utterance molecule compound "
-    "smiles",
+    "id": "row item question case patient subject subj participant sample example instance doc "
+    "document prompt problem query qid image img slide file filename fname path utterance "
+    "molecule compound smiles",
     "model": "model method algorithm algo classifier clf estimator learner detector system llm "
-    "architecture arch backbone checkpoint ckpt agent",
+    "architecture arch backbone checkpoint ckpt agent framework solver",
     "task": "task subtask benchmark dataset env environment filter metric",
     "split": "split subset set partition phase",
     "fold": "fold kfold cv resample",
-    "run": "run draw seed state reader rater annotator observer repeat repetition rep replicate "
-    "replication cycle",
+    "run": "run draw seed state reader rater annotator observer evaluator listener repeat "
+    "repetition rep replicate replication cycle",
     "epoch": "epoch step timestep attempt",
     # Iterations are the steps of a training curve as often as they are runs.
     "iteration": "iteration iter",
@@ -41,6 +41,21 @@ _LIKELY = {
     "label": "label labels true truth gt gold target actual obs observed outcome y class is real",
     "score": "score scores prob proba probability logit confidence p pred preds predicted "
     "prediction hat yhat correct acc accuracy auc reward loss probs logits",
+}
+# Each name of a summary, and the statistics of pandas that it may stand for.
+SUMMARY_WORDS = {
+    word: statistics
+    for words, statistics in {
+        "mean,average,avg,macro avg,macro average,平均,平均值,均值": ("mean",),
+        "all,overall,total,totals,grand total,sum,合计,总计": ("mean", "sum"),
+        "std,sd,stdev,stddev,std dev,standard deviation,标准差": ("std", "population std"),
+        "sem,stderr,standard error": ("sem",),
+        "var,variance": ("var",),
+        "median": ("median",),
+        "min,minimum": ("min",),
+        "max,maximum": ("max",),
+    }.items()
+    for word in words.split(",")
 }
 _PREDICTION = re.compile(r"(y |label |class )?(pred(icted|iction)?s?|y?hat)( labels?| class)?")
 
@@ -69,6 +84,11 @@ def kind_of(name: str) -> Kind | None:
 def names_predictions(name: str) -> bool:
     """Whether a name is one like `y_pred`, `prediction` or `predicted_label`."""
     return bool(_PREDICTION.fullmatch(" ".join(words_of(name))))
+
+
+def names_a_summary(name: str) -> bool:
+    """Whether a column is called like `Average` or `mean of all tasks`."""
+    return not SUMMARY_WORDS.keys().isdisjoint(words_of(name)[:1])
 
 
 def sounds_like(role: str, name: str) -> bool:

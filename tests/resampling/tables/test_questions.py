@@ -50,7 +50,7 @@ def test_all_missing_roles_are_asked_for_at_once():
 
 def test_a_direction_and_missing_values_are_asked_for_with_the_roles():
     table = pd.DataFrame({"a": [1.5, 2, None], "b": [2.5, 1, 3], "c": [0.5, 7, 1]})
-    assert {"better", "score", "fill_missing"} == set(
+    assert {"better", "score", "fill_missing"} <= set(
         questions(table, command="rank", metric="mean")
     )
     assert "better" in questions(table, command="rank")
@@ -150,7 +150,7 @@ def test_predicted_classes_need_only_a_metric(classes):
     table = pd.DataFrame({"true_label": truth, "predicted_label": predicted})
     if len(classes) > 2:
         table["confidence"] = RNG.random(40)
-    assert list(questions(table)) == ["metric"]
+    assert [one.option for one in questions(table).values() if not one.assumes] == ["metric"]
     assert boot.ci(table, metric="accuracy").estimate[0] == pytest.approx(
         np.mean(truth == predicted)
     )

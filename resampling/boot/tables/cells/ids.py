@@ -81,9 +81,11 @@ class Ids:
         for name in ids_of_texts(wanted).names:
             if spell(name) not in found and not self.values_named([name], case_sensitive).any():
                 names = sorted(map(str, self.values[:_MOST_SUGGESTED].to_pylist()), key=natural_key)
+                remedy = " To choose by a part of it, make that a column with --extract."
                 raise InputError(
                     f"{option}: no row has {quoted(name)} in the column {quoted(column)}."
                     f"{suggestion(name, names)} Its values are {listed(names)}."
+                    + (remedy if "*" in name else "")
                 )
 
     def lookalikes(self) -> Codes | None:

@@ -74,7 +74,10 @@ def numbers_of(cells: pa.ChunkedArray, decimal_comma: bool = False) -> Floats:
     if (is_uneven := (lengths != width) | (lengths == 0)).any():
         odd = int(is_uneven.argmax())
         first = f", and the first has {width:,}" if odd else ""
-        cause = f"the list has {lengths[odd]:,} entries{first}. Give one for each class."
+        cause = (
+            f"the list has {lengths[odd]:,} entries{first}. Give one for each class, or make a row "
+            "of each entry with --explode."
+        )
         raise CellError(int(rows[odd]), cause)
     values = np.full((len(cells), width), np.nan)
     try:
@@ -148,7 +151,8 @@ def _typed_numbers(cells: pa.ChunkedArray, decimal_comma: bool) -> Floats:
         raise CellError(
             row,
             f"{quoted(cells[row].as_py())} is not a number. "
-            "Write a plain number, such as -0.25, or remove the row.",
+            "Write a plain number, such as -0.25, or remove the row. --where leaves out rows, and "
+            "--extract takes the number out of a longer text.",
         ) from None
 
 

@@ -2,6 +2,7 @@
 
 import unicodedata
 from collections.abc import Callable, Iterable, Sequence
+from fnmatch import fnmatchcase
 from functools import lru_cache
 
 from boot_config.errors import InputError, suggestion
@@ -39,7 +40,8 @@ class ColumnNames:
         exact = [position for position in found if self.names[position] == tidy(name)]
         if len(exact) != 1:
             raise InputError(
-                f"{table} has {len(found)} columns named {quoted(name)}. Rename all but one."
+                f"{table} has {len(found)} columns named {quoted(name)}. Rename all but one, "
+                f"or say which you mean in an option, as in {quoted(f'{name}#1')}."
             )
         return exact[0]
 
@@ -52,6 +54,11 @@ class ColumnNames:
                 f"The columns are {listed(filter(None, self.names), 30)}."
             )
         return self.names[position]
+
+
+def fits_wildcards(name: str, wanted: str) -> bool:
+    """Whether an option names this column. Only * and ? are wildcards."""
+    return fnmatchcase(caseless(name), caseless(wanted).replace("[", "[[]"))
 
 
 def quoted(value: object) -> str:

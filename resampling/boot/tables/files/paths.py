@@ -8,9 +8,10 @@ from itertools import takewhile
 from pathlib import Path
 from urllib.parse import unquote
 
+from boot.tables.cells.patterns import NamePattern
 from boot.tables.cells.words import quoted, tidy
 from boot.tables.files.finding import Candidate, split_suffix
-from boot.tables.formats.source import Source
+from boot.tables.formats.source import Source, column_of
 from boot_config.errors import InputError
 
 # A name for each table.
@@ -18,7 +19,6 @@ Names = Mapping[Source, str]
 
 _HIVE_NULL = "__HIVE_DEFAULT_PARTITION__"
 _HIVE_FOLDER = re.compile(r"[^/=]+=[^/]*")
-_FIELD = re.compile(r"(\{[^{}]+\}|\*)")
 _RUN = re.compile(
     r"(?i)(?:k?fold|seed|(?<![a-z])(?:r|run|draw|rep|repeat|repetition|replicate|trial|reader|"
     r"split|cv))[-_ .]?\d+(?![a-z\d])|(?<![^/])\d+(?![^/])|(?:k?fold|seed|run|rep)\d+(?=[a-z]+\d)"
@@ -134,37 +134,21 @@ def name_lone_runs(sources: Collection[Source], model: str, run: Sequence[str]) 
             source.constants.update(dict.fromkeys(run, f"{name} alone"))
 
 
-def _match_pattern(sources: Collection[Source], pattern: str) -> None:
-    pieces = _FIELD.split(pattern)
-    fields = [tidy(piece[1:-1]) for piece in pieces[1::2] if piece != "*"]
-    if not fields or len(set(fields)) < len(fields) or re.search("[{}]", "".join(pieces[::2])):
-        raise InputError(
-            f"--name-pattern {quoted(pattern)}: name each column once, in braces, as in "
-            "'{platform}_r{run}'."
-        )
-    # Matching both sparingly and greedily shows whether a name can be split in two ways.
-    sparing, greedy = (_as_regex(pieces, lazy) for lazy in ("?", ""))
-    has_suffix = bool(re.search(r"\.[a-zA-Z]\w*$", pieces[-1]))
-    for source in sources:
-        whole = "/".join(Path(source.name).absolute().parts[-1 - pattern.count("/") :])
-        name = whole if has_suffix and sparing.fullmatch(whole) else split_suffix(whole)[0]
-        match, other = sparing.fullmatch(name), greedy.fullmatch(name)
-        if not match or not other:
+def _match_pattern(sources: Collection[Source], text: str) -> None:
+    pattern, depth = NamePattern("--name-pattern", text), 1 + text.count("/")
+    wholes = ["/".join(Path(source.name).absolute().parts[-depth:]) for source in sources]
+    found = pattern.split(column_of([split_suffix(name)[0] for name in wholes])).to_pylist()
+    if re.search(r"\.[a-zA-Z]\w*$", text):
+        with_suffix = pattern.split(column_of(wholes)).to_pylist()
+        found = [whole or stem for whole, stem in zip(with_suffix, found, strict=True)]
+    for source, values in zip(sources, found, strict=True):
+        if values is None:
             raise InputError(
-                f"{source.name} does not match --name-pattern {quoted(pattern)}. Change the "
-                "pattern (* stands for any text), or name only the files that match."
+                f"{source.name} does not match --name-pattern {quoted(text)}. Change the pattern "
+                "(* stands for any text), or name only the files that match. For a pattern in the "
+                "cells of a column, use --extract."
             )
-        if match.groups() != other.groups() and "*" not in pieces:
-            raise InputError(
-                f"--name-pattern {quoted(pattern)} fits {source.name} in two ways: as "
-                f"{match.groups()} and as {other.groups()}. Spell out more of the name."
-            )
-        source.constants.update(zip(fields, match.groups(), strict=True))
-
-
-def _as_regex(pieces: Sequence[str], lazy: str) -> re.Pattern[str]:
-    fields = dict.fromkeys(pieces[1::2], f"([^/]+{lazy})") | {"*": f"[^/]*{lazy}"}
-    return re.compile("".join(fields.get(piece) or re.escape(piece) for piece in pieces))
+        source.constants.update(zip(pattern.fields, values.values(), strict=True))
 
 
 def _names_of_like_files(sources: Collection[Source], models: Names) -> list[dict[Source, str]]:

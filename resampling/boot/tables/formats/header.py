@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, replace
 from functools import lru_cache
+from itertools import takewhile
 from typing import NamedTuple
 
 import numpy as np
@@ -14,7 +15,7 @@ from boot.tables.cells.words import caseless, is_number, listed, tidy
 from boot.tables.formats.source import Hints
 from boot_config import columns
 from boot_config.errors import InputError
-from boot_config.questions import OpenQuestions, Question
+from boot_config.questions import Answer, OpenQuestions, Question
 
 TOP_ROWS = columns.MAX_TITLE_LINES + 10
 _SEPARATORS = ",;\t| "
@@ -64,10 +65,37 @@ def find_header(rows: TextRows, hints: Hints) -> Header:
 
     best = max(range(len(rows)), key=merit)
     names = list(map(tidy, rows[best]))
+    if any(len(set(cells)) < len(cells) for cells in filled[best : best + 2]):
+        for top in (best - 1, best):
+            if top >= 0 and (header := _of_two_rows(rows[top:], is_wordy[top:], hints)):
+                return replace(header, skipped=top + header.skipped)
     if names and not names[0] and any(row and row[0].strip() for row in rows[best + 1 :]):
         names[0] = columns.SAVED_INDEX
     notes = ("Passed over the text above the header",) if any(filled[:best]) else ()
     return Header(tuple(names), best + 1, merit(best)[0], notes)
+
+
+def _of_two_rows(rows: TextRows, is_wordy: Sequence[bool], hints: Hints) -> Header | None:
+    """The header that pandas writes for two levels of names, if the rows begin with one."""
+    if len(rows) < 3 or not is_wordy[1] or len({len(row) for row in rows[:3]}) > 1:
+        return None
+    upper, lower, third = (list(map(tidy, row)) for row in rows[:3])
+    # In a workbook, only the first of some merged cells has their text.
+    for place in range(1, len(upper)):
+        upper[place] = upper[place] or upper[place - 1]
+    names = [".".join(filter(None, pair)) for pair in zip(upper, lower, strict=True)]
+    # A further row holds only the names of the index.
+    index = list(takewhile(bool, third))
+    if any(third[len(index) :]) or len(index) == len(third) or any(map(is_number, index)):
+        index = []
+    names[: len(index)] = index
+    skipped = 3 if index else 2
+    has_groups = 1 < len(set(upper[1:])) < len(upper[1:])
+    if len(set(names)) < len(names) or not has_groups or all(is_wordy[skipped:]):
+        return None
+    names[0] = names[0] or columns.SAVED_INDEX
+    known = len(hints.expected.intersection(map(caseless, names)))
+    return Header(tuple(names), skipped, known, ("Joined two rows of names with a dot",))
 
 
 def refuse_unfit_header(header: Header, rows: TextRows, hints: Hints, name: str) -> None:
@@ -79,6 +107,8 @@ def refuse_unfit_header(header: Header, rows: TextRows, hints: Hints, name: str)
                 f"--columns names {listed(hints.columns)}, but the rows of {name} have "
                 f"{len(below[0])} cells, such as {listed(below[0], 5)}. Name them all, in order."
             )
+        return
+    if hints.melts:
         return
     names = [caseless(cell) for cell in header.names]
     is_like_data = False
@@ -93,11 +123,15 @@ def refuse_unfit_header(header: Header, rows: TextRows, hints: Hints, name: str)
     named = [cell for cell in names if cell not in ("", columns.SAVED_INDEX)]
     is_numbered = named == list(map(str, range(len(named))))
     if is_like_data and not (is_numbered and any("." in cell for row in below for cell in row)):
-        text = (
-            f"There is no header: {listed(header.names, 5)} looks like a row of data. What are "
-            f"the names of all {len(names)} columns, in order, as in --columns item,label,score?"
-        )
-        raise OpenQuestions(name, [Question("columns", text)])
+        text = f"There is no header: {listed(header.names, 5)} looks like a row of data. What "
+        if len(names) == 1:
+            question = Question("columns", f"{text}does the column hold?", [columns.LONE_SCORE])
+        else:
+            text += f"are the names of all {len(names)} columns, as in --columns item,label,score?"
+            numbered = ",".join(f"column{place + 1}" for place in range(len(names)))
+            answer = Answer({"columns": numbered}, "number them, and choose among them by options")
+            question = Question("columns", text, (), [answer])
+        raise OpenQuestions(name, [question])
 
 
 def find_dialect(lines: Sequence[bytes], text: bytes, hints: Hints, name: str) -> Dialect:

@@ -1,6 +1,7 @@
 """JSON documents are parsed by `json`, and long JSON Lines files by Arrow where they allow it."""
 
 import json
+import math
 import re
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
@@ -17,6 +18,7 @@ from boot.tables.cells.numbers import may_be_rounded
 from boot.tables.cells.words import caseless, quoted, tidy
 from boot.tables.formats import harness_log, inspect_log
 from boot.tables.formats.json_records import (
+    MOST_KEYS,
     Field,
     Record,
     fields_of,
@@ -82,7 +84,7 @@ def _open_document(path: Path, hints: Hints, document: Any) -> Source:
     is_one_object = records[0] is document
     numeric = {caseless(".".join(field)) for field in fields if fields[field] <= {int, float}}
     has_a_score = not (numeric & hints.expected) <= {*columns.RUN, *columns.GROUPS}
-    if is_one_object and not has_a_score and (lists := lists_of_records(document)):
+    if is_one_object and not (has_a_score or hints.melts) and (lists := lists_of_records(document)):
         if len(lists) > 1:
             raise _no_list(f"{path} is one object, not a list of rows.", document)
         source = _open_document(path, replace(hints, records=lists[0]), document)
@@ -215,7 +217,10 @@ def _fields(path: Path, hints: Hints, first: list[Record], every: Any) -> dict[F
         not all(map(str.isascii, absent))
         or any(search(text, pattern) for text in read_pieces(path, hints.encoding))
     )
-    fields = fields_of(chain(first, every) if has_later_fields else first, hints.expected)
+    records = chain(first, every) if has_later_fields else first
+    fields = fields_of(records, hints.expected, math.inf if hints.melts else MOST_KEYS)
+    if len(first) == 1 and not fields:
+        fields = fields_of(first, hints.expected, math.inf)
     if not fields:
         raise NoTableError(f"{path} is empty of rows. Write it again, or remove it.")
     return fields

@@ -19,11 +19,11 @@ Field = tuple[str, ...]
 
 _DEEPEST = 8
 # An object with more keys than this is a mapping, such as tokens to probabilities.
-_MOST_KEYS = 50
+MOST_KEYS = 50
 
 
 def fields_of(
-    records: Iterable[Record], expected: frozenset[str], most_keys: int = _MOST_KEYS
+    records: Iterable[Record], expected: frozenset[str], most_keys: float = MOST_KEYS
 ) -> dict[Field, set[type]]:
     """The fields that are columns, with the types of their values."""
     types: dict[Field, set[type]] = defaultdict(set)
@@ -79,6 +79,8 @@ def records_in(value: Any, expected: frozenset[str], path: Path) -> list[Any]:
             # This is how pandas writes a frame by default.
             rows = ({key: cells[row] for key, cells in value.items()} for row in first)
             return [{SAVED_INDEX: key} | row for key, row in zip(first, rows, strict=True)]
+    if not named and all(_is_column(cells) and cells[1:] for cells in value.values()):
+        named = value if len(set(map(len, value.values()))) == 1 else {}
     lengths = {key: len(cells) for key, cells in named.items() if _is_column(cells)}
     if len(set(lengths.values())) > 1:
         raise InputError(f"{path}: the lists {listed(lengths)} differ in length. Make them equal.")

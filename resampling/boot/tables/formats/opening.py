@@ -77,7 +77,7 @@ class Found:
 
     def pass_over(self, files: Sequence[object], reason: str) -> None:
         if files:
-            self.notes.append(f"Passed over {listed(files, 20, str)}: {reason}")
+            self.notes.append(f"Passed over {listed(files, 10, str)}: {reason}")
 
 
 def open_files(paths: list[Path], hints: Hints, cache: Cache | None) -> Found:
@@ -103,6 +103,7 @@ def open_files(paths: list[Path], hints: Hints, cache: Cache | None) -> Found:
             continue
         if path is not STANDARD_INPUT:
             found.files.append(path)
+    unread = [path for path in unread if path.is_dir() or (path.exists() and path.stat().st_size)]
     found.pass_over(unread, "name a file to have it read.")
     # Beside tables, a file of one object holds settings. Otherwise it holds the results of a run.
     objects = [
@@ -183,8 +184,10 @@ def open_file(path: Path, hints: Hints) -> Source:
     if suffix not in FORMATS:
         if (by_content := _suffix_by_content(path)) in FORMATS:
             suffix = str(by_content)
-        elif not suffix or hints.columns:
+        elif not suffix or hints.columns or _is_plain_text(path):
             suffix = ".txt"
+        elif by_content != ".xls":
+            raise InputError(f"{path}: boot does not read {suffix} files. Use {_FORMAT_NAMES}.")
     try:
         if suffix not in FORMATS:
             raise InputError(f"{path}: boot does not read {suffix} files. Use {_FORMAT_NAMES}.")
@@ -229,6 +232,12 @@ def _suffix_by_content(path: Path) -> str | None:
     with open_bytes(path) as file:
         start = file.read(256)
     return next((name for mark, name in _SIGNATURES.items() if re.match(mark, start, re.S)), None)
+
+
+def _is_plain_text(path: Path) -> bool:
+    """Whether a file begins without control characters, and without the mark of a pickle."""
+    with open_bytes(path) as file:
+        return not re.search(rb"^\x80|[\0-\x08]", file.read(1024))
 
 
 def _misnamed(path: Path, suffix: str) -> InputError | None:

@@ -68,6 +68,8 @@ class Source:
     log: Log | None = None
     # Where a result is the plain mean over its parts: the part that these rows are.
     stratum: str = ""
+    # Where a row of the file has become several: each row's number in the file, from 0.
+    origins: Integers | None = None
 
     def position(self, column: str) -> int | None:
         return _column_names(self.columns).position(column, self.name)
@@ -107,6 +109,8 @@ class Hints:
     records: str | None = None
     array_columns: str | None = None
     label: str | None = None
+    # Whether --melt is given, so that the names of columns are data.
+    melts: bool = False
 
 
 def table_of_columns(columns: Sequence[pa.Array | pa.ChunkedArray]) -> pa.Table:
@@ -155,11 +159,13 @@ def with_columns(source: Source, added: Mapping[str, Any], without: Collection[s
 
 def with_rows(source: Source, rows: Integers) -> Source:
     """The table of these rows, which messages still locate in the file."""
+    first = rows[:HEAD_ROWS]
+    is_at_top = first.max(initial=0) < HEAD_ROWS
     return replace(
         source,
         read=lambda positions, numeric: source.read(positions, numeric).take(rows),
         locate=lambda row: source.locate(int(rows[row])),
-        read_head=None,
+        read_head=(lambda positions: source.head(positions).take(first)) if is_at_top else None,
     )
 
 

@@ -7,6 +7,10 @@ A role that none of these settles becomes a question. What only the rows can set
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
+import pyarrow as pa
+
+from boot.tables.cells.ids import Ids, ids_of
+from boot.tables.cells.patterns import NamePattern, patterns_around
 from boot.tables.cells.words import caseless, listed, quoted
 from boot.tables.files import paths
 from boot.tables.formats.source import Source
@@ -14,12 +18,14 @@ from boot.tables.needs import INPUT_ROLES, Needs
 from boot.tables.roles import scores
 from boot.tables.roles.assignment import CLASS, FILE_NAME, FILE_PATH, Assignment
 from boot.tables.roles.headers import Headers
-from boot.tables.rows.rows import POSITION
+from boot.tables.rows.rows import POSITION, Rows
 from boot_config import columns
 from boot_config.errors import InputError
 from boot_config.options import as_list, flag, split_at
 from boot_config.questions import Answer
 from boot_config.tables import TableSettings, with_commas
+
+_MOST_SEARCHED = 30
 
 
 def assign_roles(
@@ -34,6 +40,7 @@ def assign_roles(
     _follow_options(roles)
     _follow_default_names(roles)
     scores.find_scores(roles)
+    _ask_about_lists(roles)
     _read_conditions(roles)
     # These are the columns that the options expect the names of files to give.
     asked = headers.promised & {*headers.taken, *(column for column, _ in roles.where)}
@@ -90,7 +97,7 @@ def _id_columns(headers: Headers, option: str, names: str | None) -> list[str]:
     """The columns of --run or --item. Where there are several, each may be a group as well."""
     if not names or headers.find(names):
         return [headers.claim(option, names)] if names else []
-    position = columns.ROW if option == "--item" and not headers.find(columns.ROW) else None
+    position = None if headers.find(columns.ROW) else columns.ROW
     parts = dict.fromkeys(split_at(",", names))
     return [
         POSITION if caseless(part) == position else headers.share(option, part) for part in parts
@@ -148,6 +155,21 @@ def _by_default_name(
     return [roles.headers.claim(flag(option), name) for name in found]
 
 
+def _ask_about_lists(roles: Assignment) -> None:
+    """Offer to make rows of lists that cannot hold a value for each class."""
+    headers, needs = roles.headers, roles.needs
+    names = [name for name in (roles.label, *roles.scores) if name and name not in roles.patterns]
+    lists = [name for name in names if headers.contents(name) == "lists"]
+    has_no_classes = needs.target in ("none", "real") or roles.label in lists
+    is_read_whole = needs.counts or roles.settings.multilabel or headers.sources[0].holds_arrays
+    if lists and has_no_classes and not is_read_whole:
+        text = f"The cells of {listed(lists)} hold lists. What are their entries?"
+        answers = [Answer({"explode": with_commas(lists)}, "each is a row of its own")]
+        if roles.label in lists:
+            answers.append(Answer({"multilabel": True}, "each is one of an item's labels"))
+        roles.ask("explode", text, *answers)
+
+
 def _read_conditions(roles: Assignment) -> None:
     """Read --control, and --where, which keeps the control rows too."""
     headers = roles.headers
@@ -174,6 +196,9 @@ def _find_models(
     names = {}
     if len(roots) > 1 and None not in in_paths and (is_open or columns.MODEL in asked):
         names = paths.model_names(roots, compares and len(in_paths) < 2)
+    if is_open and not column and roles.needs.scores and (found := _column_of_models(roles, names)):
+        roles.model = headers.claim("--model-column", found)
+        return {}
     if roles.file in asked and not paths.file_names(roots, names):
         # The option means the files themselves, since nothing else tells them apart.
         names = {}
@@ -184,6 +209,34 @@ def _find_models(
     if is_open and names and not (columns.MODEL in asked and columns.MODEL in headers.taken):
         roles.model = columns.MODEL if columns.MODEL in asked else FILE_PATH
     return names
+
+
+def _column_of_models(roles: Assignment, in_paths: Mapping[Source, str]) -> str | None:
+    """The one column that holds all the models that a comparison names, unless the paths do.
+
+    Where they are only parts of a column's cells, this asks.
+    """
+    headers, wanted = roles.headers, roles.needs.scores
+    if set(map(caseless, wanted)) <= set(map(caseless, in_paths.values())):
+        return None
+    names = [name for name in headers.holding("text") if name not in headers.in_labels]
+    rows = Rows.read(headers.sources, names[:_MOST_SEARCHED])
+    values = {name: rows.ids(name) for name in names[:_MOST_SEARCHED]}
+    found = [name for name in values if _has_all(values[name], wanted)]
+    for name, ids in values.items() if not found else ():
+        texts = ids.values.cast(pa.large_string())
+        for pattern in patterns_around(wanted[0], "model", texts):
+            parts = NamePattern("--extract", pattern).split(texts)
+            if not parts.null_count and _has_all(ids_of(pa.chunked_array(parts.flatten())), wanted):
+                text = f"The models are named inside the cells of {quoted(name)}. Which part is it?"
+                meaning = "* stands for any text; {item} or {run} in its place makes that a column"
+                roles.ask("extract", text, Answer({"extract": f"{name}={pattern}"}, meaning))
+                return None
+    return found[0] if len(found) == 1 else None
+
+
+def _has_all(ids: Ids, wanted: Sequence[str]) -> bool:
+    return all(ids.values_named([name], case_sensitive=False).any() for name in wanted)
 
 
 def _add_columns_from_names(

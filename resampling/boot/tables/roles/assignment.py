@@ -67,6 +67,13 @@ class Assignment:
         return [name for name in self.shown_groups if name != self.macro]
 
     @property
+    def unasked_dataset(self) -> str | None:
+        """The column `dataset`, if it divides the results by its name alone."""
+        if "dataset" in map(caseless, self.settings.by):
+            return None
+        return next((name for name in self.groups if caseless(name) == "dataset"), None)
+
+    @property
     def apart(self) -> list[str]:
         """The columns whose values are never pooled."""
         return [*self.groups, *filter(None, (self.model, self.macro))]
@@ -84,7 +91,7 @@ class Assignment:
     @property
     def has_models(self) -> bool:
         """Whether a column names the models, or is being asked for."""
-        return bool(self.model) or self.asks("model_column")
+        return bool(self.model) or self.asks("model_column", "extract")
 
     @property
     def is_item_open(self) -> bool:

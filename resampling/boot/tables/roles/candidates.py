@@ -1,6 +1,6 @@
 """Open questions get their candidates here, from what the columns hold.
 
-The questions that the answers are likely to raise are added, so that one more try is enough.
+Questions that only some candidates would raise are added, so that one more try is enough.
 """
 
 import re
@@ -25,6 +25,7 @@ from boot.tables.needs import (
 from boot.tables.roles.assignment import CLASS, FILE_PATH, Assignment
 from boot.tables.roles.description import Description, describe_columns
 from boot.tables.roles.headers import NUMERIC
+from boot.tables.roles.pooling import about_datasets
 from boot.tables.roles.scores import pair_of, pair_question
 from boot.tables.rows.missing import MISSING_ANSWERS
 from boot.tables.rows.rows import Rows
@@ -36,6 +37,7 @@ from boot_config.tables import with_commas
 _ABOUT_COLUMNS = ("label", "score", "metric", "item", "model_column", *INPUT_ROLES)
 _MOST_LISTED = 5
 _MOST_TRIED = 20
+_FEWEST_MELTED = 3
 
 
 def open_questions(rows: Rows, roles: Assignment) -> OpenQuestions:
@@ -54,6 +56,8 @@ def open_questions(rows: Rows, roles: Assignment) -> OpenQuestions:
         questions = [question for question in questions if question.option != "score"]
     # The metric decides which of the other questions remain, so it is asked first.
     questions.sort(key=lambda question: question.option != "metric")
+    if (dataset := roles.unasked_dataset) and rows.ids(dataset).count > 1:
+        table += f"\n\n  {about_datasets(dataset)}"
     return OpenQuestions(subject, questions, table)
 
 
@@ -85,6 +89,7 @@ class _Candidates:
         self.roles, headers, unused = roles, roles.headers, set(roles.unused)
         self.free = [column for column in columns if column.name in unused]
         self.is_metric_open = is_metric_open(roles.settings) or roles.asks("metric")
+        self.may_be_results = self.is_metric_open or roles.needs.target == "none"
         plain = [column for column in self.free if not headers.kind(column.name)]
         self.labels = [column for column in columns if column.name == roles.label]
         if roles.asks("label"):
@@ -102,19 +107,11 @@ class _Candidates:
         is_in_doubt = roles.asks("label") or not (roles.scores or may_rank)
         if self.is_metric_open and is_in_doubt and not roles.asks("metric"):
             questions.append(Question("metric", "What is measured, if not the AUC?"))
-        has_one_score = not roles.scores and len(self.scores) == 1
-        if roles.needs.compares and has_one_score and not roles.has_models:
-            questions.append(Question("model_column", "Which column names the models to compare?"))
         undirected = sorted(undirected_metrics().intersection(self._metrics()))
         asks_metric = questions or roles.asks("metric")
         if asks_metric and undirected and roles.needs.direction_for and not roles.asks("better"):
             text = f"If the metric is {' or '.join(undirected)}, which is better?"
             questions.append(Question("better", text, ("higher", "lower")))
-        if self.labels and roles.asks("label") and not settings.positive:
-            label = self.labels[0]
-            if len(label.classes) == 2 and not is_known_pair(label.classes):
-                text = f"If the label is {quoted(label.name)}, which of its values is positive?"
-                questions.append(Question("positive", text, label.values))
         with_gaps = [column.name for column in self.scores if column.has_gaps]
         if with_gaps and not (roles.scores or settings.drop_missing or settings.fill_missing):
             text = (
@@ -143,6 +140,7 @@ class _Candidates:
             names = [column.name for column in self.labels]
             if not roles.headers.labels:
                 text += " If it is in another file, name that with --labels."
+                text += " --metric mean needs none." if self.is_metric_open else ""
             answers += self._multilabel_answers()
             if roles.needs.predicted_classes and roles.scores:
                 meaning = "there is no label, since the scores say whether each answer was right"
@@ -152,13 +150,14 @@ class _Candidates:
         elif option == "score":
             names = [column.name for column in self.scores]
             if roles.needs.pair and names[1:] and not roles.has_models:
-                return pair_question(names, are_all_scores=False)
+                pair = pair_question(names, are_all_scores=False)
+                return replace(pair, alternatives=self._melts())
             if roles.needs.pair and roles.model == FILE_PATH and not roles.has_several_roots:
                 meaning = "two columns are compared, and the files are not the models"
                 answers += [
                     Answer({"pair": pair_of(*two)}, meaning) for two in combinations(names[:3], 2)
                 ]
-            answers += self._rates()
+            answers += self._rates() + self._melts()
             names = [*_wildcards(names), *(with_commas([name]) for name in names)]
             names += self._class_patterns()
         elif option == "metric":
@@ -167,6 +166,7 @@ class _Candidates:
             if not (roles.settings.label or roles.headers.labels):
                 meaning = "the numbers are results already, and there is no label"
                 complete = [name for name in without_label if "@" not in name]
+                complete.sort(key=lambda name: name != "mean")
                 answers += [Answer({"metric": name}, meaning) for name in complete]
             for pattern in self._class_patterns() if roles.scores else []:
                 answers.append(Answer({"score": pattern}, "there is a score for each class"))
@@ -179,7 +179,25 @@ class _Candidates:
             names = [column.name for column in self.free if option == _input_role(column)]
         # A label may be in another file, and a metric is a choice.
         is_certain = len(names) == 1 and not answers and option not in ("label", "metric")
-        return Question(option, text, names, answers, is_certain)
+        has_label = roles.label or any(map(_is_likely_label, self.labels))
+        are_results = option == "metric" and bool(answers) and not has_label
+        return Question(option, text, names, answers, is_certain, alternatives_first=are_results)
+
+    def _melts(self) -> list[Answer]:
+        """Offer to make rows of many columns of numbers, which may be tasks or runs."""
+        names = [column.name for column in self.scores if column.contents in NUMERIC]
+        if len(names) < _FEWEST_MELTED or self.roles.settings.melt:
+            return []
+        numbered = Counter(re.sub(r"\d+(?=\D*$)", "{run}", name) for name in names)
+        answers = [
+            Answer({"melt": with_commas([pattern])}, "each of these columns is a run")
+            for pattern, count in numbered.most_common(2)
+            if count >= _FEWEST_MELTED and pattern.count("{") == 1
+        ]
+        if not (self.roles.item or self.roles.label) and self.may_be_results:
+            meaning = "each column of numbers is a task; leave out any others with --ignore"
+            answers.append(Answer({"melt": "{item}"}, meaning))
+        return answers
 
     def _multilabel_answers(self) -> list[Answer]:
         """Offer columns of two values such as `y_cat` and `y_dog`, if others hold their scores."""
@@ -290,6 +308,11 @@ def _rank_as_score(column: Description) -> tuple[bool, bool]:
 
 def _sounds_like_a_label(column: Description) -> bool:
     return sounds_like("label", column.name) and not sounds_like("score", column.name)
+
+
+def _is_likely_label(column: Description) -> bool:
+    is_binary = len(column.classes) == 2 and is_known_pair(column.classes)
+    return _sounds_like_a_label(column) or (is_binary and not sounds_like("score", column.name))
 
 
 def _targets(column: Description) -> set[str]:

@@ -4,6 +4,7 @@ Whether columns with other names make rows dependent is tested by the statistics
 """
 
 from collections.abc import Sequence
+from itertools import combinations
 
 import numpy as np
 
@@ -18,6 +19,7 @@ from boot.tables.rows.rows import Rows
 from boot.tables.vocabulary import kind_of
 from boot_config import columns
 from boot_config.columns import LAST
+from boot_config.errors import InputError
 from boot_config.questions import Answer, Question
 from boot_config.sampling import SamplingSettings
 from boot_config.tables import with_commas
@@ -27,6 +29,7 @@ _FEWEST_IDS = 10
 # Rows with a repeated id that narrow an interval by about as little.
 _HARMLESS_SHARE = 0.01
 _MOST_CANDIDATES = 30
+_MOST_COMBINED = 5
 _SHORTEST_STRIDE = 10
 _LONGEST_NAME = 100
 _SPLIT = r"(?i)(^|[^a-z])(train(ing)?|val(id(ation)?)?|dev|test|holdout)([^a-z]|$)"
@@ -48,8 +51,9 @@ _KINDS: dict[str | None, tuple[str, tuple[str, ...]]] = {
         "divides the rows evenly, as models or settings would",
         ("model_column", "by", "run", "repeats_over"),
     ),
-    None: ("tells them apart", ("by", "model_column", "run", "repeats_over")),
+    None: ("tells them apart", ("by", "model_column", "run", "where", "repeats_over")),
 }
+_NAMED_KINDS = _KINDS.keys() - {"file", "grid", None}
 _MEANINGS = {
     "by": "report each apart",
     "macro": "take the plain mean over them",
@@ -75,6 +79,31 @@ def watched_columns(roles: Assignment) -> list[str]:
     filtered = {column for column, keeps in roles.where if keeps}
     names = [name for name in names if name not in filtered]
     return [name for name in names if headers.contents(name) not in ("lists", "objects")]
+
+
+def about_datasets(column: str) -> str:
+    return (
+        f"Each value of {quoted(column)} is reported apart. For the mean over them, add --macro "
+        f"{column}, or --item {column} if each has one score; for one total, --repeats-over "
+        f"{column}."
+    )
+
+
+def ask_about_lone_rows(rows: Rows, roles: Assignment) -> None:
+    """Ask where each data set or task has one score, so that none of them has an interval."""
+    column = roles.macro or roles.unasked_dataset
+    is_resampled = isinstance(roles.settings, SamplingSettings) and roles.is_item_open
+    if not (column and is_resampled and rows.ids(column).count > 1):
+        return
+    if rows.count(roles.apart) == len(rows) and not roles.macro:
+        text = f"Each value of {quoted(column)} has one score, which gives no interval. What is it?"
+        sample = Answer({"item": with_commas([column])}, _MEANINGS["item"])
+        roles.ask("item", text, sample, Answer({"by": with_commas([column])}, _MEANINGS["by"]))
+    elif rows.count(roles.apart) == len(rows):
+        raise InputError(
+            f"--macro {column} resamples the rows within each task, but each has only one. To take "
+            f"the tasks as a sample, give --item {column} instead."
+        )
 
 
 def lacks_item(rows: Rows, roles: Assignment, further_runs: Sequence[str] = ()) -> bool:
@@ -171,6 +200,8 @@ def _column_question(
         "macro": isinstance(roles.settings, SamplingSettings) and not roles.macro,
         "item": roles.is_item_open,
     }
+    # A name such as `models` or `steps` may also head a count.
+    may_be_a_count = kind in _NAMED_KINDS and not is_text(ids.values)
     answers = []
     for option in options:
         choices = [with_commas([name])]
@@ -192,6 +223,10 @@ def _column_question(
             for score in roles.scores:
                 both = {option: name, "score": with_commas([score])}
                 answers.append(Answer(both, _MEANINGS[option]))
+    if may_be_a_count:
+        answers.append(
+            Answer({"ignore": with_commas([name])}, "it is something else, such as a count")
+        )
     text = f"The unused column {quoted(name)} {holds} ({listed(values, 4)}). What is its role?"
     return Question(next(iter(answers[0].options)), text, (), answers)
 
@@ -290,7 +325,11 @@ def _ask_for_item(rows: Rows, roles: Assignment, found: dict[str, str], runs: li
         answers.append(Answer({"item": column, **keeping}, "an item has several rows"))
     if not is_needed:
         answers += [Answer({"run": with_commas([name])}, "it names runs") for name in unique[:3]]
-    if len(headers.sources) > 1 and not headers.find(columns.ROW):
+    if (dataset := roles.unasked_dataset) and rows.ids(dataset).count > 1:
+        answers.append(Answer({"item": with_commas([dataset])}, "the data sets are the items"))
+    if headers.sources[0].origins is not None and not headers.find(columns.ROW):
+        answers.insert(0, Answer({"item": columns.ROW}, "each row of the file is an item"))
+    elif len(headers.sources) > 1 and not headers.find(columns.ROW):
         answers.append(Answer({"item": columns.ROW}, "all files have the same items in one order"))
     if roles.model and roles.needs.compares and not roles.run:
         answers.append(Answer({"unpaired": "items"}, "the models have different items"))
@@ -298,4 +337,8 @@ def _ask_for_item(rows: Rows, roles: Assignment, found: dict[str, str], runs: li
     text = "Which column says which item a row is?"
     if repeating:
         text = f"The unused column {listed(repeating)} repeats like an id. {text}"
-    roles.ask("item", text, *answers, candidates=[with_commas([name]) for name in unique])
+    keys: list[Sequence[str]] = [[name] for name in unique]
+    if not unique and (lacks_item(rows, roles, runs) or "unpaired" in keeping):
+        plain = [name for name in names if not headers.counts_rows(name)][:_MOST_COMBINED]
+        keys = [two for two in combinations(plain, 2) if rows.count([*cell, *two]) == len(rows)]
+    roles.ask("item", text, *answers, candidates=list(map(with_commas, keys)))

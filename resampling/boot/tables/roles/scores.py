@@ -2,13 +2,12 @@
 
 import re
 from collections.abc import Sequence
-from fnmatch import fnmatchcase
 from itertools import combinations
 
 import numpy as np
 
 from boot.tables.cells.numbers import numbers_of
-from boot.tables.cells.words import caseless, listed, quoted
+from boot.tables.cells.words import caseless, fits_wildcards, listed, quoted
 from boot.tables.roles.assignment import CLASS, Assignment, class_in
 from boot.tables.roles.headers import NUMERIC
 from boot.tables.vocabulary import kind_of, names_predictions, sounds_like
@@ -90,7 +89,7 @@ def check_comparison(roles: Assignment) -> None:
     if roles.model and len(scores) > 1:
         text = "--model-column takes its values from one column. Which one holds the scores?"
         roles.ask("score", text, candidates=scores)
-    if roles.model or roles.compares_columns or not needs.compares:
+    if roles.has_models or roles.compares_columns or not needs.compares:
         return
     has_model_column = len(scores) <= 1 and roles.headers.of_kind("model")
     if needs.scores and not has_model_column:
@@ -123,10 +122,9 @@ def _columns_named_by(roles: Assignment, name: str) -> list[str]:
         return [column]
     if CLASS in name:
         return [claim_pattern(roles, "--score", name)]
-    # Only * and ? are wildcards. Columns with a role, ids and the like fit '*' too.
-    wildcards = caseless(name).replace("[", "[[]")
+    # Columns with a role, ids and the like fit '*' too.
     free = [other for other in roles.headers.unused if not kind_of(other)]
-    found = [other for other in free if fnmatchcase(caseless(other), wildcards)]
+    found = [other for other in free if fits_wildcards(other, name)]
     if not found:
         raise _absent_score(roles, name)
     if len(found) > 1 and name in roles.needs.scores:

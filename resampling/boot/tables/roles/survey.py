@@ -19,13 +19,13 @@ from boot.tables.cells.words import ColumnNames, caseless, listed, natural_key, 
 from boot.tables.formats.source import Source
 from boot.tables.roles.assignment import FILE_PATH, Assignment
 from boot.tables.roles.headers import NUMERIC
-from boot.tables.roles.pooling import lacks_item
+from boot.tables.roles.pooling import about_datasets, lacks_item
 from boot.tables.roles.scores import pair_question
 from boot.tables.rows.loading import Part, refuse_empty_cells
 from boot.tables.rows.rows import POSITION, Rows
 from boot_config import columns
 from boot_config.errors import InputError, suggestion
-from boot_config.questions import Answer
+from boot_config.questions import Answer, OpenQuestions, Question
 
 _DATE_NAMES = ("date", "datetime", "timestamp")
 _FOLD_NUMBER = re.compile(r"(?i)fold\D?(\d+)")
@@ -38,7 +38,7 @@ class Survey:
         self._parts = parts
         self.notes: list[str] = []
         filled = [*roles.inputs.get("event", []), *filter(None, (roles.model, roles.macro))]
-        if roles.label and not roles.has_numeric_label:
+        if roles.label and not (roles.has_numeric_label or roles.asks("explode")):
             filled.append(roles.label)
         values, offered = defaultdict(list), defaultdict(list)
         labels_used, total = [], 0
@@ -67,6 +67,11 @@ class Survey:
         if roles.headers.labels and idle_labels and not roles.settings.where:
             name = roles.headers.labels.name
             self.notes.append(f"Rows of {name} that have no score: {idle_labels:,}.")
+
+    def notes_on_groups(self, roles: Assignment) -> list[str]:
+        """Say how to get one result where a column `dataset` has divided the results unasked."""
+        name = roles.unasked_dataset
+        return [about_datasets(name)] if name and self.values[name].count > 1 else []
 
     def rows(self) -> Iterator[Rows]:
         return (part.rows for part in self._parts() if len(part.rows))
@@ -99,7 +104,7 @@ def settle_roles(survey: Survey, roles: Assignment, roots: Mapping[Source, int])
         if not case_sensitive and (alike := survey.values[name].lookalikes()) is not None:
             twins = np.flatnonzero(alike == np.bincount(alike).argmax())
             names = [survey.values[name].names[code] for code in twins]
-            raise lookalike_error(survey.locate_rarest(name, names), names)
+            raise lookalike_question(roles.headers.table, survey.locate_rarest(name, names), names)
     for name, wanted in roles.control.items():
         survey.values[name].refuse_absent("--control", name, wanted, case_sensitive)
     if roles.model and not _has_several_models(survey, roles, roles.model):
@@ -115,11 +120,13 @@ def settle_roles(survey: Survey, roles: Assignment, roots: Mapping[Source, int])
         _settle_flipped(survey, roles)
 
 
-def lookalike_error(place: str, spellings: Sequence[str]) -> InputError:
-    return InputError(
-        f"{place} is one of the spellings {listed(spellings)}. Spell them alike, or add "
-        "--case-sensitive if they are different."
+def lookalike_question(table: str, place: str, spellings: Sequence[str]) -> OpenQuestions:
+    text = (
+        f"{place} is one of the spellings {listed(spellings)}. If they mean the same, spell them "
+        "alike. Are they different?"
     )
+    yes = Answer({"case_sensitive": True}, "yes")
+    return OpenQuestions(table, [Question("case_sensitive", text, (), [yes])])
 
 
 def count_folds(rows: Rows, roles: Assignment, fold: str) -> int | None:
@@ -173,8 +180,8 @@ def _choose_models(
         )
     models = sorted(values.names, key=natural_key)
 
-    are_numbered = column == FILE_PATH and all(name.isdecimal() for name in models)
-    if are_numbered and len(models) > 2 and not (roles.run or roles.has_several_roots):
+    are_numbered = column == FILE_PATH and len(models) > 2 and _are_numbered(models)
+    if are_numbered and not (roles.run or (roles.has_several_roots and needs.compares)):
         text = f"The files differ only in a number ({listed(models, 4)}). What does it count?"
         runs = Answer({"run": roles.file}, "runs of one model, such as seeds")
         roles.ask("run", text, runs, Answer({"model_column": roles.file}, "models"))
@@ -214,6 +221,16 @@ def _choose_models(
     roles.models = models
 
 
+def _are_numbered(names: Sequence[str]) -> bool:
+    """Whether names are bare numbers, or count up as `subject-01` does and `resnet18` does not."""
+    parts = [re.fullmatch(r"(\D*)(\d{1,18})(\D*)", name) for name in names]
+    found = [match for match in parts if match]
+    if len(found) < len(names) or len(texts := {(match[1], match[3]) for match in found}) > 1:
+        return False
+    numbers = [int(match[2]) for match in found]
+    return texts == {("", "")} or max(numbers) - min(numbers) < 2 * len(numbers)
+
+
 def _settle_item(survey: Survey, roles: Assignment) -> None:
     """Where rows have to be matched, the one id is the item; or else the time, or a saved index."""
     headers = roles.headers
@@ -225,7 +242,7 @@ def _settle_item(survey: Survey, roles: Assignment) -> None:
         return survey.varies(name) or not survey.repeats(roles.cell)
 
     ids = headers.of_kind("id")
-    if roles.model and len(ids) == 1 and is_an_id(ids[0]) and survey.varies(ids[0]):
+    if roles.model and len(ids) == 1 and is_an_id(ids[0]) and survey.varies(ids[0], [roles.model]):
         roles.item = ids
     elif survey.any(lambda rows: lacks_item(rows, roles)):
         # Within one table, an index is only what a filter or a sort has left.

@@ -6,7 +6,7 @@ from boot.arrays import Codes, Flags, is_group_start, renumber
 from boot.tables.cells import keys
 from boot.tables.cells.words import quoted
 from boot.tables.roles.assignment import FILE_PATH, Assignment
-from boot.tables.roles.survey import lookalike_error
+from boot.tables.roles.survey import lookalike_question
 from boot.tables.rows.rows import IS_POSITIVE, TARGET, TIME, Rows
 from boot_config import columns
 from boot_config.errors import InputError
@@ -104,7 +104,8 @@ def refuse_lookalikes(rows: Rows, roles: Assignment) -> None:
             if pair := keys.first_disagreement(meant, ids.codes):
                 rarer = min(pair, key=lambda row: np.count_nonzero(ids.codes == ids.codes[row]))
                 where = f"{rows.place(rarer, column)}: {quoted(ids.name_at(rarer))}"
-                raise lookalike_error(where, [ids.name_at(row) for row in pair])
+                spellings = [ids.name_at(row) for row in pair]
+                raise lookalike_question(roles.headers.table, where, spellings)
 
 
 def refuse_items_in_two_clusters(rows: Rows, roles: Assignment) -> None:

@@ -1,7 +1,6 @@
 """The rows of a part are checked and sorted here. All questions that remain are raised together."""
 
 from contextlib import suppress
-from dataclasses import replace
 
 import numpy as np
 
@@ -9,13 +8,17 @@ from boot.arrays import Flags
 from boot.tables.roles.assignment import Assignment
 from boot.tables.roles.candidates import open_questions
 from boot.tables.roles.classes import Classes, score_values
-from boot.tables.roles.pooling import ask_about_repeated_key, ask_about_unused_columns
+from boot.tables.roles.pooling import (
+    ask_about_lone_rows,
+    ask_about_repeated_key,
+    ask_about_unused_columns,
+)
 from boot.tables.rows import arranging, missing, values
 from boot.tables.rows.join import refuse_shuffled_positions
 from boot.tables.rows.loading import refuse_empty_cells
 from boot.tables.rows.rows import Rows
-from boot_config.columns import LAST
 from boot_config.errors import InputError
+from boot_config.questions import OpenQuestions
 
 
 def check_rows(
@@ -28,6 +31,8 @@ def check_rows(
     """
     try:
         is_repeated = _convert_and_sort(rows, roles, classes)
+    except OpenQuestions as error:
+        roles.questions += error.questions
     except InputError:
         # The fault may go away with the answers, which are needed in any case.
         if not roles.questions:
@@ -44,7 +49,10 @@ def _convert_and_sort(rows: Rows, roles: Assignment, classes: Classes | None) ->
     refuse_empty_cells(rows, (*roles.run, *roles.item, *roles.clusters))
     asked_before = len(roles.questions)
     ask_about_unused_columns(rows, roles)
-    is_key_open = len(roles.questions) > asked_before or roles.asks("run", "item", "model_column")
+    is_key_open = len(roles.questions) > asked_before or roles.asks("run", "item")
+    is_key_open |= roles.has_models and not roles.model
+    if not is_key_open:
+        ask_about_lone_rows(rows, roles)
     if roles.time:
         values.convert_time(rows, roles, roles.time)
     if classes is not None:
@@ -64,15 +72,9 @@ def _convert_and_sort(rows: Rows, roles: Assignment, classes: Classes | None) ->
             if not {"runs", "items"} & set(roles.needs.unpaired):
                 arranging.refuse_disagreeing_models(rows, roles)
             missing.add_lacking_rows(rows, roles, roles.model)
-    if roles.model and roles.item and has_scores and roles.asks("run") and not roles.control:
-        # The runs that are asked about will show which rows a model lacks.
-        roles = replace(roles, run=[*roles.headers.of_kind("run", "fold"), *roles.run])
-        if rows.count([*arranging.shown_key(roles), str(roles.model)]) == len(rows):
-            missing.add_lacking_rows(rows, roles, str(roles.model))
-    # The last score of each training curve is never missing, so that answer may settle it.
-    offered = [answer.options for question in roles.questions for answer in question.alternatives]
-    are_curves = any(str(options.get("where")).endswith(f"={LAST}") for options in offered)
-    if has_scores and not (settings.drop_missing or settings.fill_missing or are_curves):
+    # An answer to --where may leave out the rows that have no score.
+    is_settled = settings.drop_missing or settings.fill_missing or roles.asks("where")
+    if has_scores and not is_settled:
         missing.ask_about_missing(rows, roles, rows_read=len(is_repeated))
     return is_repeated if len(rows) == len(is_repeated) else arranging.sort_rows(rows, roles)
 

@@ -133,7 +133,7 @@ class GroupCutter:
         matrices = [array[part].reshape(size, -1) for array in content if array is not None]
         order = part.start + np.lexsort([column for matrix in matrices for column in matrix.T])
         details: dict[str, Any] = {"model": self.model[order], "has_repeats": False}
-        if not roles.run and roles.needs.target == "none":
+        if not (roles.run or roles.clusters) and roles.needs.target == "none":
             details["run"] = np.arange(len(order), dtype=np.int32)
             details["run_names"] = [str(number + 1) for number in range(len(order))]
         return self._group(order, part.start, None, **details)

@@ -107,6 +107,8 @@ def join_labels(rows: Rows, labels: Rows, roles: Assignment) -> Flags:
     name, count = labels.sources[0].name, len(labels)
     if POSITION in roles.label_keys:
         for source, size in zip(rows.sources, np.diff(rows.starts).tolist(), strict=True):
+            if source.origins is not None and size:
+                size = int(source.origins[-1]) + 1
             if size != labels.starts[-1]:
                 raise InputError(
                     f"{source.name} has {size:,} rows and {name} has {labels.starts[-1]:,} labels, "

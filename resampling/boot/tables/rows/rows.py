@@ -230,7 +230,11 @@ class Rows:
         if column not in self.stored:
             sizes = np.diff(self.starts)
             if column == POSITION:
-                cells = pa.array(np.arange(self.starts[-1]) - self.starts[:-1].repeat(sizes) + 1)
+                numbers = [
+                    np.arange(size) if source.origins is None else source.origins
+                    for source, size in zip(self.sources, sizes, strict=True)
+                ]
+                cells = pa.array(np.concatenate(numbers) + 1)
             elif is_in_every_path(self.sources, column):
                 ids = path_ids(self.sources, column)
                 cells = pa.DictionaryArray.from_arrays(ids.codes.repeat(sizes), ids.values)

@@ -12,26 +12,11 @@ from boot.tables.cells.words import PADDING, listed
 from boot.tables.roles.assignment import Assignment
 from boot.tables.roles.headers import DISCRETE
 from boot.tables.rows.rows import POSITION, Rows
-from boot.tables.vocabulary import kind_of
+from boot.tables.vocabulary import SUMMARY_WORDS, kind_of
 from boot_config.errors import InputError
 from boot_config.questions import Answer, Question
 from boot_config.tables import with_commas
 
-# Each word, and the statistics of pandas that it may stand for.
-_STATISTICS = {
-    word: statistics
-    for words, statistics in {
-        "mean,average,avg,macro avg,macro average,平均,平均值,均值": ("mean",),
-        "all,overall,total,totals,grand total,sum,合计,总计": ("mean", "sum"),
-        "std,sd,stdev,stddev,std dev,standard deviation,标准差": ("std", "population std"),
-        "sem,stderr": ("sem",),
-        "var,variance": ("var",),
-        "median": ("median",),
-        "min": ("min",),
-        "max": ("max",),
-    }.items()
-    for word in words.split(",")
-}
 # One row's own value is often the least, the middle or the greatest by chance.
 _WEAK_EVIDENCE = ("median", "min", "max")
 _MOST_UNUSED_SEARCHED = 5
@@ -94,8 +79,8 @@ def _is_summary_word(cells: pa.Array | pa.ChunkedArray) -> Flags:
         cells = cells.cast(pa.large_string())
     if not is_text(cells):
         return np.zeros(len(cells), bool)
-    words = pc.ascii_lower(pc.utf8_trim(cells, PADDING + ":"))
-    return as_flags(pc.is_in(words, pa.array(list(_STATISTICS), cells.type)))
+    words = pc.ascii_lower(pc.utf8_trim(cells, PADDING + ":."))
+    return as_flags(pc.is_in(words, pa.array(list(SUMMARY_WORDS), cells.type)))
 
 
 def _are_confirmed(
@@ -106,8 +91,8 @@ def _are_confirmed(
 
     summaries = rows.subset(np.flatnonzero(is_summary))
     ids = summaries.ids(column)
-    words = [ids.names[code].strip(PADDING + ":").lower() for code in ids.codes]
-    if set(words) <= set(_WEAK_EVIDENCE):
+    words = [ids.names[code].strip(PADDING + ":.").lower() for code in ids.codes]
+    if all(SUMMARY_WORDS[word][0] in _WEAK_EVIDENCE for word in words):
         return False
     # A summary of everything leaves its other keys empty, or repeats its word in them.
     keys = [name for name in others if not summaries.ids(name).has_empty]
@@ -123,7 +108,7 @@ def _are_confirmed(
         by_peers = pd.Series(values[~is_summary]).groupby(peers[~is_summary])
         stated, is_confirmed = values[is_summary], np.isnan(values[is_summary])
         for word in set(words):
-            for name in _STATISTICS[word]:
+            for name in SUMMARY_WORDS[word]:
                 computed = by_peers.std(ddof=0) if name == "population std" else by_peers.agg(name)
                 # One row alone is equal to any average of itself.
                 expected = np.asarray(computed[by_peers.size() > 1].reindex(peers[is_summary]))

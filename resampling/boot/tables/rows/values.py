@@ -144,7 +144,8 @@ def _in_order_of_classes(rows: Rows, roles: Assignment, name: str, classes: Clas
 def _unfit_lists(rows: Rows, column: str) -> InputError:
     return InputError(
         f"{rows.place(0, column)}: only a metric of classes reads lists, as a score for each "
-        "class, and they must be alike in all files. Store one number in each cell."
+        "class, and they must be alike in all files. Store one number in each cell, or make a row "
+        f"of each entry with --explode {column}."
     )
 
 

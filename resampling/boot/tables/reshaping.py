@@ -1,0 +1,285 @@
+"""A table gets a row for each score, and a column for each fact, where the options ask for it.
+
+The steps are those of pandas, and come in this order: --ignore, --melt, --explode and --extract.
+Each gives a new `Source`, whose messages still name the places in the file.
+"""
+
+import re
+from collections import Counter
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import replace
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from boot.arrays import Integers
+from boot.tables.cells.ids import ids_of
+from boot.tables.cells.keys import refuse_too_many_rows
+from boot.tables.cells.numbers import as_flags, holds_lists, is_text
+from boot.tables.cells.patterns import NamePattern
+from boot.tables.cells.words import PADDING, ColumnNames, caseless, fits_wildcards, listed, quoted
+from boot.tables.formats.source import Source, with_columns, with_rows
+from boot.tables.needs import named_columns
+from boot.tables.roles.headers import contents_of
+from boot.tables.vocabulary import kind_of, names_a_summary
+from boot_config import columns
+from boot_config.errors import InputError, suggestion
+from boot_config.tables import TableSettings
+
+# The column that numbers the entries of a list, from 1.
+_ENTRY = "position"
+
+
+def without_ignored(sources: Sequence[Source], ignored: Sequence[str]) -> list[Source]:
+    """Take away the names of these columns, since every later step passes over a nameless one."""
+    names = list(dict.fromkeys(name for source in sources for name in source.columns if name))
+    hidden: set[str] = set()
+    for wanted in ignored:
+        if not (found := [name for name in names if fits_wildcards(name, wanted)]):
+            raise InputError(
+                f"--ignore: {sources[0].name} has no column {quoted(wanted)}."
+                f"{suggestion(wanted, names)} The columns are {listed(names, 30)}."
+            )
+        hidden.update(found)
+    return [
+        source
+        if source.log
+        else replace(source, columns=tuple("" if c in hidden else c for c in source.columns))
+        for source in sources
+    ]
+
+
+def reshape(source: Source, settings: TableSettings) -> tuple[Source, list[str]]:
+    """Return the table as the options shape it, and clauses that say what was done."""
+    if source.log and (settings.melt or settings.explode or settings.ignore):
+        raise InputError(
+            f"{source.name} is an evaluation log, whose header gives its shape. Drop --melt, "
+            "--explode and --ignore."
+        )
+    notes: list[str] = []
+    named = [*named_columns(settings), *(name.removesuffix("!") for name in settings.where)]
+    source = _with_twins_numbered(source, named)
+    with_role = {*map(caseless, [*named, *settings.extract, *settings.explode])}
+    if settings.melt:
+        source, notes = _melt(source, settings, with_role)
+    if settings.explode:
+        source = _explode(source, settings.explode, with_role)
+    for column, pattern in settings.extract.items():
+        source = _extract(source, column, NamePattern("--extract", pattern), settings.where)
+    return source, notes
+
+
+def _with_twins_numbered(source: Source, named: Collection[str]) -> Source:
+    """Columns that share a name become `name#1` and `name#2`, where an option calls one so."""
+    twins = {caseless(match[1]) for name in named if (match := re.fullmatch(r"(.+)#\d+", name))}
+    twins = {name for name in twins if list(map(caseless, source.columns)).count(name) > 1}
+    if not twins:
+        return source
+    seen, names = Counter[str](), []
+    for name in source.columns:
+        seen[caseless(name)] += 1
+        names.append(f"{name}#{seen[caseless(name)]}" if caseless(name) in twins else name)
+    return replace(source, columns=tuple(names))
+
+
+def _melt(source: Source, settings: TableSettings, named: set[str]) -> tuple[Source, list[str]]:
+    """Make a row of each cell in some columns. Their names give new columns."""
+    fields: dict[int, dict[str, str]] = {}
+    summaries: list[str] = []
+    for text in settings.melt:
+        found = _columns_to_melt(source, text)
+        if caseless(text) not in map(caseless, source.columns):
+            if clash := {source.columns[p] for p in found}.intersection(settings.score):
+                raise InputError(
+                    f"--melt moves {listed(sorted(clash))} into one column, 'score'. Drop --score."
+                )
+            found = _only_results(source, found, named, text)
+            summaries += [source.columns[p] for p in found if names_a_summary(source.columns[p])]
+            found = {p: found[p] for p in found if not names_a_summary(source.columns[p])}
+        if not found:
+            raise InputError(
+                f"--melt: {quoted(text)} fits no column of numbers in {source.name}. The columns "
+                f"are {listed(filter(None, source.columns), 30)}."
+            )
+        fields = found | fields
+    positions = sorted(fields)
+    names, new = [source.columns[p] for p in positions], fields[positions[0]].keys()
+    if any(values.keys() != new for values in fields.values()):
+        raise InputError("--melt: give every pattern the same names in braces.")
+    melted = source.read(positions, positions).columns
+    rows, width = len(melted[0]), len(melted)
+    refuse_too_many_rows(rows * width, source.name)
+    origins, places = np.divmod(np.arange(rows * width), width)
+    added = {
+        field: pa.array([fields[p][field] for p in positions], pa.string()).take(places)
+        for field in new
+    }
+    _refuse_taken_names(source, "--melt", [*added, columns.LONE_SCORE], names)
+    added[columns.LONE_SCORE] = _stacked(melted).take(places * rows + origins)
+    table = replace(
+        _repeated(source, origins, added, names),
+        locate=lambda row: f"{source.locate(row // width)} under {quoted(names[row % width])}",
+    )
+    notes = [f"Made rows of {width:,} columns ({listed(names, 6)})"]
+    if summaries:
+        notes.append(f"Left out {listed(summaries)}, named like a summary of the other columns")
+    return table, notes
+
+
+def _columns_to_melt(source: Source, text: str) -> dict[int, dict[str, str]]:
+    """The positions of the columns that fit one entry of --melt, with the fields of their names."""
+    named = [(position, name) for position, name in enumerate(source.columns) if name]
+    if "{" not in text:
+        return {p: {columns.ITEM[0]: name} for p, name in named if fits_wildcards(name, text)}
+    pattern = NamePattern("--melt", text)
+    parts = pattern.split(pa.array([name for _, name in named], pa.string())).to_pylist()
+    return {
+        position: dict(zip(pattern.fields, values.values(), strict=True))
+        for (position, _), values in zip(named, parts, strict=True)
+        if values
+    }
+
+
+def _only_results(
+    source: Source, found: dict[int, dict[str, str]], named: set[str], pattern: str
+) -> dict[int, dict[str, str]]:
+    """Leave the columns that have a role. '{item}' fits ids and text too, and they stay as well."""
+    positions = [p for p in found if caseless(source.columns[p]) not in named]
+    if positions and not re.search(r"[^\W_]", re.sub(r"\{.*?\}", "", pattern)):
+        roles = set(columns.KNOWN).difference(columns.SCORES)
+        heads = zip(positions, source.head(positions).columns, strict=True)
+        positions = [
+            position
+            for position, cells in heads
+            if not kind_of(source.columns[position])
+            and caseless(source.columns[position]) not in roles
+            and _has_a_number(cells, source.decimal_comma)
+        ]
+    return {position: found[position] for position in positions}
+
+
+def _has_a_number(cells: pa.ChunkedArray, decimal_comma: bool) -> bool:
+    """One bad cell must not hide a column of results, so it is refused later, with its place."""
+    contents = contents_of(cells, decimal_comma)
+    if contents != "text":
+        return contents not in ("timestamps", "objects")
+    starts_with_digit = pc.match_substring_regex(cells.cast(pa.large_string()), r"^\s*[-+.]?\d")
+    return 2 * int(as_flags(starts_with_digit).sum()) >= len(cells)
+
+
+def _stacked(melted: Sequence[pa.ChunkedArray]) -> pa.ChunkedArray:
+    """One column below another, in a type that holds them all."""
+    kinds = {cells.type for cells in melted} - {pa.null()}
+    if len(kinds) == 1:
+        (kind,) = kinds
+    elif all(pa.types.is_integer(kind) or pa.types.is_floating(kind) for kind in kinds):
+        kind = pa.float64()
+    else:
+        kind = pa.large_string()
+    try:
+        return pa.chunked_array([c for cells in melted for c in cells.cast(kind).chunks], kind)
+    except pa.ArrowException:
+        raise InputError(
+            f"--melt: the columns hold unlike things ({listed(sorted(map(str, kinds)))}). Name "
+            "only those of one kind, or leave out the others with --ignore."
+        ) from None
+
+
+def _explode(source: Source, wanted: Sequence[str], named: set[str]) -> Source:
+    """Make a row of each entry of the lists in some columns."""
+    names = [ColumnNames(source.columns).named_by("--explode", n, source.name) for n in wanted]
+    lists = {name: found for name in names if (found := _lists_in(source.cells(name))) is not None}
+    # One JSON object of lists has been read as rows already.
+    if not lists:
+        return source
+    first, *others = lists
+    lengths = {name: pc.list_value_length(cells).to_numpy() for name, cells in lists.items()}
+    for name in others:
+        if (differs := lengths[name] != lengths[first]).any():
+            raise InputError(
+                f"{source.name}, {source.locate(int(differs.argmax()))}: the lists in "
+                f"{quoted(first)} and {quoted(name)} differ in length. Make them equal."
+            )
+    sizes = lengths[first].astype(np.int64)
+    refuse_too_many_rows(int(sizes.sum()), source.name)
+    origins = np.arange(len(sizes)).repeat(sizes)
+    entries = np.arange(len(origins)) - (sizes.cumsum() - sizes)[origins] + 1
+    _refuse_taken_names(source, "--explode", [_ENTRY])
+    added = {name: pc.list_flatten(cells) for name, cells in lists.items()}
+    # A copy of every other list for each entry would take quadratic memory.
+    heads = zip(source.columns, source.head(range(len(source.columns))).columns, strict=True)
+    idle = [name for name, cells in heads if caseless(name) not in named and holds_lists(cells)]
+    return replace(
+        _repeated(source, origins, added | {_ENTRY: pa.array(entries)}, without=idle),
+        locate=lambda row: f"{source.locate(int(origins[row]))}, entry {entries[row]:,}",
+    )
+
+
+def _lists_in(cells: pa.ChunkedArray) -> pa.ChunkedArray | None:
+    """The cells as lists, if they are any. An empty one holds one missing value."""
+    if is_text(cells):
+        if not as_flags(pc.match_substring_regex(cells, r"^\s*[\[(]")).any():
+            return None
+        inner = pc.utf8_trim(cells.fill_null(""), PADDING + "[]()'\"")
+        # NumPy prints no commas.
+        has_commas = as_flags(pc.match_substring(inner, ",")).any()
+        return pc.split_pattern_regex(inner, r"""['"]?\s*,\s*['"]?""" if has_commas else r"\s+")
+    if not isinstance(cells.type, pa.ListType | pa.LargeListType | pa.FixedSizeListType):
+        return None
+    cells = cells.cast(pa.large_list(cells.type.value_type))
+    has_entries = pc.greater(pc.list_value_length(cells), 0).fill_null(False)
+    return pc.if_else(has_entries, cells, pa.scalar([None], cells.type))
+
+
+def _extract(
+    source: Source, wanted: str, pattern: NamePattern, where: Mapping[str, Sequence[str]]
+) -> Source:
+    """Make columns of the parts of a column's cells. One of them may take its place."""
+    column = ColumnNames(source.columns).named_by("--extract", wanted, source.name)
+    _refuse_taken_names(source, "--extract", pattern.fields, [] if source.log else [column])
+    try:
+        ids = ids_of(source.cells(column))
+    except pa.ArrowException:
+        raise InputError(
+            f"--extract: the column {quoted(column)} of {source.name} holds no text. Name another."
+        ) from None
+    parts = pattern.split(ids.values.cast(pa.large_string()))
+    is_unfit = as_flags(parts.is_null())
+    is_unfit[:1] &= not ids.has_empty
+    for name, values in where.items():
+        if caseless(name.removesuffix("!")) == caseless(column):
+            is_unfit &= ids.values_named(values, case_sensitive=False) != name.endswith("!")
+    if is_unfit.any():
+        row = int(is_unfit[ids.codes].argmax())
+        raise InputError(
+            f"{source.name}, {source.locate(row)}, column {quoted(column)}: "
+            f"{quoted(ids.name_at(row))} does not fit --extract {quoted(pattern.text)}. Change the "
+            "pattern (* stands for any text), or leave out such rows with --where."
+        )
+    added = {
+        column if caseless(field) == caseless(column) else field: cells.take(ids.codes)
+        for field, cells in zip(pattern.fields, parts.flatten(), strict=True)
+    }
+    return with_columns(source, added)
+
+
+def _repeated(
+    source: Source, origins: Integers, added: Mapping[str, pa.Array], without: Collection[str] = ()
+) -> Source:
+    """The table in which row i is a copy of row `origins[i]`, with further columns."""
+    table = with_columns(with_rows(source, origins), added, without)
+    return replace(table, origins=origins if source.origins is None else source.origins[origins])
+
+
+def _refuse_taken_names(
+    source: Source, option: str, new: Sequence[str], replaced: Collection[str] = ()
+) -> None:
+    taken = {*map(caseless, [*source.columns, *source.constants])} - {*map(caseless, replaced)}
+    for name in new:
+        if caseless(name) in taken:
+            raise InputError(
+                f"{option} would make a column {quoted(name)}, and {source.name} has one. Choose "
+                f"another name, or leave that column out with --ignore {name}."
+            )
+        taken.add(caseless(name))

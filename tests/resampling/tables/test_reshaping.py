@@ -1,0 +1,186 @@
+"""A reshaped table gives what pandas' own reshaping of it gives."""
+
+import json
+
+import numpy as np
+import pandas as pd
+import pytest
+from score_tables import assert_refused, contents, offered, questions, read, save
+
+import boot
+from boot_config.questions import OpenQuestions
+
+FORMATS = ["csv", "parquet", "jsonl", "xlsx"]
+MEAN = {"metric": "mean"}
+
+
+def results(tasks=6, runs=3, seed=0):
+    """A row for each model, run and task."""
+    levels = {"model": ["new", "old"], "run": range(runs), "item": [f"t{n}" for n in range(tasks)]}
+    table = pd.MultiIndex.from_product(levels.values(), names=levels).to_frame(index=False)
+    return table.assign(score=np.random.default_rng(seed).normal(size=len(table)).round(6))
+
+
+def wide(table, columns, name):
+    """The table with a column for each combination of these columns, named by a format string."""
+    names = [name.format(**row) for row in table.to_dict("records")]
+    rest = [column for column in ("model", "run", "item") if column not in columns]
+    return table.assign(name=names).pivot(index=rest, columns="name", values="score").reset_index()
+
+
+@pytest.mark.parametrize("suffix", FORMATS)
+@pytest.mark.parametrize(
+    ("columns", "pattern"),
+    [
+        (["item"], "{item}"),
+        (["run"], "seed{run}"),
+        (["model", "run"], "{model}_seed{run}"),
+        (["model", "item"], "{model} / {item} (%)"),
+    ],
+)
+def test_a_melted_table_is_the_long_one(tmp_path, suffix, columns, pattern):
+    table = results()
+    path = save(tmp_path / f"wide.{suffix}", wide(table, columns, pattern))
+    assert contents(path, melt=pattern, **MEAN) == contents(table, **MEAN)
+
+
+def test_nested_json_is_melted_however_many_tasks_it_has(tmp_path):
+    table = results(tasks=80, runs=1).drop(columns="run")
+    nested = {name: dict(zip(t.item, t.score, strict=True)) for name, t in table.groupby("model")}
+    path = save(tmp_path / "r.json", json.dumps(nested))
+    assert contents(path, melt="{model}.{item}", **MEAN) == contents(table, **MEAN)
+    assert {"melt": "{item}"} in offered(path, **MEAN)
+
+
+def test_text_ignored_columns_and_averages_are_not_melted():
+    table = results(runs=1).drop(columns="run")
+    board = table.pivot(index="model", columns="item", values="score")
+    board = board.assign(Average=board.mean(axis=1), params=[7, 70], licence="MIT").reset_index()
+    options = {"melt": "{item}", "ignore": "par*", **MEAN}
+    assert contents(board, **options) == contents(table, **MEAN)
+    assert any("Left out 'Average'" in note for note in read(board, **options).notes)
+    assert contents(board, melt="t*", **MEAN) == contents(table, **MEAN)
+
+
+def test_the_rows_of_a_melted_file_are_its_items():
+    rng = np.random.default_rng(1)
+    table = pd.DataFrame(rng.random((30, 3)), columns=["p1", "p2", "p3"]).assign(label=[0, 1] * 15)
+    assert {"melt": "p{run}"} in offered(table)
+    assert offered(table, melt="p{run}")[0] == {"item": "row"}
+    long = table.assign(item=range(1, 31)).melt(
+        ["item", "label"], var_name="run", value_name="score"
+    )
+    long["run"] = long.run.str[1:]
+    assert contents(table, melt="p{run}", item="row") == contents(long)
+
+
+def test_a_bad_cell_is_located_in_the_file(tmp_path):
+    path = save(tmp_path / "w.csv", "model,a,b\nnew,1,2\nold,3,oops\nthird,4,5\n")
+    assert_refused(path, "line 3 under 'b'", "'oops' is not a number", melt="{item}", **MEAN)
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        ({"melt": "fold{run}"}, "fits no column"),
+        ({"melt": "{model}"}, "would make a column 'model'"),
+        ({"melt": "{item}", "score": "t0"}, "Drop --score"),
+        ({"melt": ["t{item}", "t0{x}", "{run}1"]}, "--melt"),
+        ({"melt": "{item"}, "in braces"),
+        ({"ignore": "nothing"}, "has no column 'nothing'"),
+        ({"explode": "nothing"}, "has no column 'nothing'"),
+        ({"extract": "model={a}_{b}"}, "'new' does not fit"),
+        ({"extract": "model={a}{b}"}, "in two ways"),
+    ],
+)
+def test_reshaping_that_does_not_fit_is_refused(options, message):
+    assert_refused(wide(results(), ["item"], "{item}"), message, **options, **MEAN)
+
+
+@pytest.mark.parametrize("suffix", ["csv", "parquet", "jsonl"])
+def test_exploded_lists_are_rows(tmp_path, suffix):
+    rng = np.random.default_rng(2)
+    sizes = [5, 9, 7]
+    table = pd.DataFrame(
+        {
+            "run": [1, 2, 3],
+            "label": [[n % 2 for n in range(size)] for size in sizes],
+            "score": [rng.random(size).tolist() for size in sizes],
+            "steps": [list(range(size + 1)) for size in sizes],
+        }
+    )
+    path = save(tmp_path / f"lists.{suffix}", table)
+    assert {"explode": "label,score"} in offered(path)
+    expected = table.drop(columns="steps").explode(["label", "score"]).astype(float)
+    assert contents(path, explode="label,score", no_item=True) == contents(expected, no_item=True)
+    assert_refused(path, "differ in length", explode="score,steps")
+
+
+def test_an_empty_list_is_a_missing_score():
+    table = pd.DataFrame({"run": [1, 2, 3], "score": [[1.0, 2.0], [], [3.0, 5.0]]})
+    assert "fill_missing" in questions(table, explode="score", no_item=True, **MEAN)
+
+
+def test_extracted_parts_are_columns():
+    table = results()
+    names = table.model + "/seed" + table.run.astype(str) + "/" + table.item + ".wav"
+    packed = pd.DataFrame({"name": names, "value": table.score.astype(str) + " ± 0.1"})
+    extract = {"name": "{model}/seed{run}/{item}.wav", "value": "{score} ±*"}
+    assert contents(packed, extract=extract, **MEAN) == contents(table, **MEAN)
+    packed.loc[len(packed)] = ["(end)", "0 ± 0"]
+    assert_refused(packed, "'(end)' does not fit", extract=extract, **MEAN)
+    without_end = {"extract": extract, "where": "name!=(end)", **MEAN}
+    assert contents(packed, **without_end) == contents(table, **MEAN)
+
+
+def test_the_models_of_a_pair_are_found_in_any_column():
+    table, options = results(), {"pair": "new:old", **MEAN}
+    assert contents(table.rename(columns={"model": "甲"}), **options) == contents(table, **options)
+    packed = table.assign(name="x_" + table.pop("model") + "-v1")
+    assert {"extract": "name=*_{model}-*"} in offered(packed, **options)
+
+
+def test_two_rows_of_names_are_joined(tmp_path):
+    table = results().assign(loss=lambda table: -table.score)
+    summary = table.groupby("item")[["score", "loss"]].agg(["mean", "std"])
+    summary.to_csv(tmp_path / "agg.csv")
+    summary.to_excel(tmp_path / "agg.xlsx")
+    for name in ("agg.csv", "agg.xlsx"):
+        result = boot.ci(tmp_path / name, score="loss.std", **MEAN)
+        assert result.estimate[0] == pytest.approx(summary["loss", "std"].mean())
+
+
+def test_a_twin_column_is_named_by_its_number(tmp_path):
+    path = save(tmp_path / "t.csv", "item,acc,acc\na,1,10\nb,2,20\nc,3,60\n")
+    assert_refused(path, "'acc#1'", score="acc", **MEAN)
+    assert boot.ci(path, score="acc#2", **MEAN).estimate[0] == pytest.approx(30)
+
+
+def test_the_questions_that_answers_raise_are_in_the_first_message(tmp_path):
+    for name in ("a", "b"):
+        save(tmp_path / f"{name}.out", "".join(f"{ord(name) + n / 7}\n" for n in range(9)))
+    with pytest.raises(OpenQuestions) as error:
+        boot.diff([tmp_path / "a.out", tmp_path / "b.out"])
+    assumed = {question.option: question.assumes for question in error.value.questions}
+    assert assumed["columns"] == ""
+    assert assumed["metric"] == "--columns score"
+    assert "needs one answer" in str(error.value)
+
+
+def test_one_score_for_each_data_set_is_a_question():
+    table = results(runs=1).drop(columns="run").rename(columns={"item": "dataset"})
+    assert offered(table, pair="new:old", **MEAN)[0] == {"item": "dataset"}
+    assert_refused(table, "--item dataset", pair="new:old", macro="dataset", **MEAN)
+
+
+def test_unpaired_values_that_come_in_clusters_are_a_question():
+    rng = np.random.default_rng(3)
+    table = pd.DataFrame({"model": ["new", "old"] * 200, "house": np.arange(400) // 2 // 10})
+    table["house"] = table.model + table.house.astype(str)
+    table["score"] = rng.normal(size=40)[table.house.factorize()[0]] + rng.normal(size=400) / 3
+    with pytest.raises(OpenQuestions, match="'house' are alike"):
+        boot.diff(table, **MEAN)
+    rows = boot.diff(table.drop(columns="house"), **MEAN)
+    houses = boot.diff(table, cluster_by="house", unpaired="items", **MEAN)
+    assert houses.estimate[0] == pytest.approx(rows.estimate[0])
+    assert (houses.high - houses.low)[0] > 2 * (rows.high - rows.low)[0]
