@@ -48,17 +48,20 @@ def _conditions(value: object) -> dict[str, tuple[str, ...]]:
 Conditions = Annotated[Mapping[str, Sequence[str]], BeforeValidator(_conditions)]
 
 
-def _patterns(value: object) -> dict[str, str]:
-    """Turn ``COL=PATTERN`` texts, or a mapping, into the pattern for each column."""
+def _by_column(value: object) -> dict[str, str]:
+    """Turn ``COL=TEXT`` texts, or a mapping, into the pattern or formula for each column."""
     if isinstance(value, Mapping):
         return {str(column): str(pattern) for column, pattern in value.items()}
     patterns: dict[str, str] = {}
     for entry in as_list(value):
         column, equals, pattern = str(entry).partition("=")
         if not equals or not column.strip() or column.strip() in patterns:
-            raise ValueError("write COLUMN=PATTERN, once for a column, such as 'name={model}_*'")
+            raise ValueError("begin with a column's name and =, and name each column once")
         patterns[column.strip()] = pattern
     return patterns
+
+
+ByColumn = Annotated[Mapping[str, str], BeforeValidator(_by_column)]
 
 
 def with_commas(names: Sequence[object]) -> str:
@@ -152,10 +155,15 @@ class TableSettings(FormatSettings):
     explode: Names = Field(
         default=(), title="COLS", description="Make a row of each entry of these columns' lists."
     )
-    extract: Annotated[Mapping[str, str], BeforeValidator(_patterns)] = Field(
+    extract: ByColumn = Field(
         default={},
         title="COL=PATTERN",
         description="Take columns from the cells of COL, as in 'name={model}_seed{run}'.",
+    )
+    compute: ByColumn = Field(
+        default={},
+        title="COL=FORMULA",
+        description="Make a column by arithmetic, as in 'score=abs(forecast - y) / y'.",
     )
     ignore: Names = Field(default=(), title="COLS", description="Columns to leave out altogether.")
     drop_missing: bool = Field(

@@ -107,6 +107,22 @@ def queries(scale):
     )
 
 
+def tasks_as_columns(scale):
+    scores = np.random.default_rng(0).normal(size=(2, 1_000 * scale))
+    return pd.DataFrame(scores).add_prefix("task").assign(model=["d", "e"])
+
+
+def lists_of_rewards(scale):
+    rewards = np.random.default_rng(0).normal(size=(2, 10, 10_000 * scale))
+    return pd.DataFrame({"run": range(10), "d": list(rewards[0]), "e": list(rewards[1])})
+
+
+def packed_names(scale):
+    frame = long_layout(scale)
+    names = frame.pop("model") + "/" + frame.pop("item").astype(str) + ".wav"
+    return frame.assign(name=names)
+
+
 def many_files(folder, scale):
     for run, rows in synthetic(500 * scale, 200, 1).groupby("run"):
         rows.drop(columns="run").to_csv(folder / f"seed{run}.csv", index=False)
@@ -180,6 +196,9 @@ CASES = {
     "`c-index`": (survival, "diff", dict(metric="c-index", event="event")),
     "`ndcg@10`, `mrr`": (queries, "diff", dict(metric="ndcg@10,mrr")),
     "`iqm`": (lambda scale: usual(scale).drop(columns="label"), "diff", dict(metric="iqm")),
+    "`--melt`, 1,000 columns": (tasks_as_columns, "diff", dict(metric="mean", melt="task{item}")),
+    "`--explode`": (lists_of_rewards, "diff", dict(metric="mean", explode="d,e", item="position")),
+    "`--extract`": (packed_names, "diff", dict(extract="name={model}/{item}.wav")),
     "`rank`, 100 models": (leaderboard, "rank", {}),
     "`inspect`": (usual, "inspect", {}),
     "`power`": (usual, "power", dict(detect=0.01)),

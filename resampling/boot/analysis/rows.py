@@ -3,6 +3,7 @@
 import math
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
 import numpy as np
 
@@ -10,7 +11,7 @@ from boot.analysis.estimands import Estimand
 from boot.analysis.options import Options
 from boot.analysis.resampling import GroupResults, Observed, mean_over_tasks, total_sizes
 from boot.design.study import Group
-from boot.intervals.crossed_t import CrossedT
+from boot.intervals.crossed_t import CrossedT, bounds_of
 from boot.intervals.rule import Estimate, NoIntervalError, Rule, combine
 from boot.methods.base import Method
 from boot.metrics.base import UNLIMITED
@@ -21,6 +22,8 @@ from boot_config.errors import InputError
 
 # This is the alpha of an interval that is little more than its centre.
 _NARROW = 0.99
+# An assumed range gets a note where it makes the interval this many times as wide.
+_NOTABLE_WIDENING = 1.25
 
 
 def alphas_of(
@@ -130,7 +133,7 @@ def _add_interval(row: Row, rule: Rule, estimand: Estimand, options: Options, al
         if estimand.metric.name == "mean" and row.record.side_limits != UNLIMITED:
             row.range = ",".join(f"{limit:g}" for limit in row.record.side_limits)
             if "unseen items" in interval.adjustments and not options.settings.range:
-                row.notes += _note_on_range(row)
+                row.notes += _note_on_range(row, alpha)
     if (hypothesis := options.settings.hypothesis) is None:
         return
     lowest, highest = row.record.side_limits if row.record else estimand.metric.limits
@@ -151,14 +154,18 @@ def _add_interval(row: Row, rule: Rule, estimand: Estimand, options: Options, al
         row.notes.append(f"This result is borderline. Run it again with --resamples {more}.")
 
 
-def _note_on_range(row: Row) -> list[str]:
+def _note_on_range(row: Row, alpha: float) -> list[str]:
     """Explain a bound that rests on the range that was assumed, more than on the scores."""
     assert row.record is not None
     if row.record.is_proportion or not row.record.has_two_limits:
         return []
+    low, high = bounds_of(replace(row.record, side_limits=UNLIMITED), alpha)
+    if row.high - row.low <= _NOTABLE_WIDENING * (high - low):
+        return []
     return [
-        "The interval was widened, to allow for rare extreme scores that so few items may lack. "
-        "If scores can't be extreme, as averages seldom are, add --range none."
+        "The interval was widened, to allow for rare extreme scores that the items may lack. If "
+        "scores can't be extreme, as averages seldom are, --range none gives "
+        f"[{low:.3g}, {high:.3g}]."
     ]
 
 

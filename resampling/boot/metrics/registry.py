@@ -51,7 +51,9 @@ def metric_named(text: str, threshold: float | None = None) -> Metric:
         names = [metric.name for metric in known_metrics()]
         meant = next((metric.name for metric in known_metrics() if name in metric.aliases), name)
         raise InputError(
-            f"--metric {text}: choose from {', '.join(names)}.{suggestion(meant, names)}"
+            f"--metric {text}: choose from {', '.join(names)}.{suggestion(meant, names)} For the "
+            "mean of another loss, give its formula, as in --metric mean --compute "
+            "'score=abs(p-y)/y'. Python takes any function, such as BLEU."
         )
     if metric.at is not None:
         try:

@@ -38,6 +38,8 @@ def with_later_questions(
             # The fault may lie in an assumed answer, which is not the user's.
             break
         new = [question for question in still_open if not any(_is_same(question, q) for q in asked)]
+        # Asking for one --by after another would only list the table's columns.
+        new = [question for question in new if question.option not in answer.options]
         asked += [replace(question, assumes=shlex.join(assumed)) for question in new]
     return OpenQuestions(error.subject, asked, error.background)
 

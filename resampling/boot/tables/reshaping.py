@@ -1,6 +1,6 @@
 """A table gets a row for each score, and a column for each fact, where the options ask for it.
 
-The steps are those of pandas, and come in this order: --ignore, --melt, --explode and --extract.
+The steps come in this order: --ignore, --melt, --explode, --extract and --compute.
 Each gives a new `Source`, whose messages still name the places in the file.
 """
 
@@ -20,6 +20,7 @@ from boot.tables.cells.numbers import as_flags, holds_lists, is_text
 from boot.tables.cells.patterns import NamePattern
 from boot.tables.cells.words import PADDING, ColumnNames, caseless, fits_wildcards, listed, quoted
 from boot.tables.formats.source import Source, with_columns, with_rows
+from boot.tables.formulas import computed
 from boot.tables.needs import named_columns
 from boot.tables.roles.headers import contents_of
 from boot.tables.vocabulary import kind_of, names_a_summary
@@ -60,13 +61,20 @@ def reshape(source: Source, settings: TableSettings) -> tuple[Source, list[str]]
     notes: list[str] = []
     named = [*named_columns(settings), *(name.removesuffix("!") for name in settings.where)]
     source = _with_twins_numbered(source, named)
-    with_role = {*map(caseless, [*named, *settings.extract, *settings.explode])}
+    in_formulas = re.findall(r"(?<=`)[^`]+(?=`)|\w+", " ".join(settings.compute.values()))
+    with_role = {*map(caseless, [*named, *settings.extract, *settings.explode, *in_formulas])}
     if settings.melt:
         source, notes = _melt(source, settings, with_role)
     if settings.explode:
         source = _explode(source, settings.explode, with_role)
     for column, pattern in settings.extract.items():
         source = _extract(source, column, NamePattern("--extract", pattern), settings.where)
+    for name, formula in settings.compute.items():
+        if source.log or source.constant(name) is not None:
+            _refuse_taken_names(source, "--compute", [name])
+        place = source.position(name)
+        column = name if place is None else source.columns[place]
+        source = with_columns(source, {column: computed(source, formula)})
     return source, notes
 
 
@@ -189,6 +197,13 @@ def _stacked(melted: Sequence[pa.ChunkedArray]) -> pa.ChunkedArray:
 def _explode(source: Source, wanted: Sequence[str], named: set[str]) -> Source:
     """Make a row of each entry of the lists in some columns."""
     names = [ColumnNames(source.columns).named_by("--explode", n, source.name) for n in wanted]
+    for name in names:
+        first_cell = "".join(map(str, source.head([source.columns.index(name)])[0][:1].to_pylist()))
+        if first_cell.startswith("[{"):
+            raise InputError(
+                f"--explode: {quoted(name)} in {source.name} holds lists of objects. In JSON, name "
+                "their place with --records, as in --records runs.steps."
+            )
     lists = {name: found for name in names if (found := _lists_in(source.cells(name))) is not None}
     # One JSON object of lists has been read as rows already.
     if not lists:

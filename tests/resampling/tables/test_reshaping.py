@@ -5,10 +5,10 @@ import json
 import numpy as np
 import pandas as pd
 import pytest
-from score_tables import assert_refused, contents, offered, questions, read, save
 
 import boot
 from boot_config.questions import OpenQuestions
+from score_tables import assert_refused, contents, offered, questions, read, save
 
 FORMATS = ["csv", "parquet", "jsonl", "xlsx"]
 MEAN = {"metric": "mean"}
@@ -184,3 +184,80 @@ def test_unpaired_values_that_come_in_clusters_are_a_question():
     houses = boot.diff(table, cluster_by="house", unpaired="items", **MEAN)
     assert houses.estimate[0] == pytest.approx(rows.estimate[0])
     assert (houses.high - houses.low)[0] > 2 * (rows.high - rows.low)[0]
+
+
+def forecasts():
+    rng = np.random.default_rng(4)
+    table = pd.DataFrame(rng.uniform(1, 5, (40, 2)), columns=["y", "the forecast"])
+    return table.assign(said=rng.choice(["a", "b"], 40), truth=rng.choice(["a", "b"], 40))
+
+
+@pytest.mark.parametrize(
+    ("formula", "expected"),
+    [
+        ("abs(`the forecast` - y) / y", lambda t: (t["the forecast"] - t.y).abs() / t.y),
+        ("y ** 2 - log(y ** 2) - 1", lambda t: t.y**2 - np.log(t.y**2) - 1),
+        ("max(min(round(Y), 4), -2)", lambda t: t.y.round().clip(-2, 4)),
+        ("y >= 2.5", lambda t: t.y >= 2.5),
+        ("said == truth", lambda t: t.said == t.truth),
+        ("(said != 'a') * y", lambda t: (t.said != "a") * t.y),
+    ],
+)
+def test_a_formula_gives_what_pandas_does(tmp_path, formula, expected):
+    path = save(tmp_path / "f.csv", forecasts())
+    result = boot.ci(path, compute=f"score={formula}", no_item=True, **MEAN)
+    assert result.estimate[0] == pytest.approx(expected(forecasts()).mean())
+
+
+@pytest.mark.parametrize(
+    ("formula", "message"),
+    [
+        ("y.sum()", "not understood"),
+        ("print(y)", "not understood"),
+        ("abs(y, y)", "not understood"),
+        ("1 < y < 2", "not understood"),
+        ("y +", "not a formula"),
+        ("2 * 3", "names no column"),
+        ("nothing + 1", "has no column 'nothing'"),
+        ("said + 1", "is not a number"),
+        ("said < truth", "is not a number"),
+        ("-" * 600 + "y", "more than 500"),
+    ],
+)
+def test_a_formula_is_only_arithmetic(formula, message):
+    assert_refused(forecasts(), message, compute={"score": formula}, **MEAN)
+
+
+def test_a_comparison_with_a_missing_cell_is_missing():
+    table = forecasts()
+    table.loc[3, ["y", "said"]] = None
+    for formula in ("y > 2", "said == truth"):
+        assert "fill_missing" in questions(table, compute={"score": formula}, no_item=True, **MEAN)
+
+
+def test_sheets_are_stacked(tmp_path):
+    table = results()
+    with pd.ExcelWriter(path := tmp_path / "book.xlsx") as book:
+        for name, rows in table.groupby("model"):
+            rows.drop(columns="model").to_excel(book, sheet_name=name, index=False)
+    assert {"records": "new,old"} in offered(path, **MEAN)
+    assert contents(path, records="*", model_column="sheet", **MEAN) == contents(table, **MEAN)
+
+
+def test_records_are_found_through_lists(tmp_path):
+    table = results()
+    runs = [
+        {"model": model, "run": int(run), "steps": rows[["item", "score"]].to_dict("records")}
+        for (model, run), rows in table.groupby(["model", "run"])
+    ]
+    for name, document in (("runs.steps", {"runs": runs}), ("steps", runs)):
+        path = save(tmp_path / "nested.json", json.dumps(document))
+        assert contents(path, records=name, **MEAN) == contents(table, **MEAN)
+    assert_refused(path, "--records", explode="steps", score="steps", **MEAN)
+
+
+def test_the_note_on_a_range_gives_the_interval_without_it():
+    table = results(runs=1).assign(score=lambda rows: 0.8 + rows.score / 50)
+    (note,) = [n for n in boot.diff(table, **MEAN).note[0].split(" | ") if "--range none" in n]
+    free = boot.diff(table, range="none", **MEAN)
+    assert f"[{free.low[0]:.3g}, {free.high[0]:.3g}]" in note

@@ -65,7 +65,8 @@ def find_header(rows: TextRows, hints: Hints) -> Header:
 
     best = max(range(len(rows)), key=merit)
     names = list(map(tidy, rows[best]))
-    if any(len(set(cells)) < len(cells) for cells in filled[best : best + 2]):
+    # Under two levels, a row of names repeats some, or leaves merged cells empty.
+    if len(set(names[1:])) < len(names[1:]) and merit(best)[0] < 2:
         for top in (best - 1, best):
             if top >= 0 and (header := _of_two_rows(rows[top:], is_wordy[top:], hints)):
                 return replace(header, skipped=top + header.skipped)

@@ -23,6 +23,7 @@ from boot.tables.formats.json_records import (
     Record,
     fields_of,
     lists_of_records,
+    records_below,
     records_in,
     table_of,
     value_at,
@@ -181,6 +182,8 @@ def _records_of(value: Any, hints: Hints, path: Path) -> list[Any]:
     """The rows that a value holds, under the name that --records gives, if any."""
     if hints.records:
         inner = value_at(value, [hints.records]) or value_at(value, hints.records.split("."))
+        if inner is None:
+            inner = records_below(value, hints.records.split(".")) or None
         if not isinstance(inner, list | dict):
             raise _no_list(f"--records: {path} has no list {quoted(hints.records)}.", value)
         value = inner

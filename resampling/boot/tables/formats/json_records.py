@@ -95,6 +95,26 @@ def records_in(value: Any, expected: frozenset[str], path: Path) -> list[Any]:
     return [dict(zip(columns, row, strict=True)) for row in zip(*columns.values(), strict=True)]
 
 
+def records_below(value: Any, keys: Sequence[str]) -> list[Any]:
+    """The rows at the end of a path that leads through lists. They get their parents' fields."""
+    if not keys:
+        return value if isinstance(value, list) else []
+    if not isinstance(value, list):
+        return records_below(value.get(keys[0]), keys[1:]) if isinstance(value, dict) else []
+    rows = []
+    for parent in (entry for entry in value if isinstance(entry, dict)):
+        shared = {key: cell for key, cell in parent.items() if key != keys[0]}
+        shared = {key: cell for key, cell in shared.items() if not isinstance(cell, list)}
+        for row in records_below(parent, keys):
+            rows.append(_with_parent(row, shared) if isinstance(row, dict) else row)
+    return rows
+
+
+def _with_parent(row: Record, parent: Record) -> Record:
+    """A field that both have keeps its name in the row, and the parent's is `parent.NAME`."""
+    return {f"parent.{key}" if key in row else key: cell for key, cell in parent.items()} | row
+
+
 def lists_of_records(document: Any) -> list[str]:
     """The dotted names of the document's lists of objects, the longest first."""
     fields = fields_of([document], frozenset()) if isinstance(document, dict) else {}

@@ -58,6 +58,7 @@ _SIGNATURES = {
     rb"BZh\d1AY": ".bz2",
     rb"\xfd7zXZ": ".xz",
     rb"\x28\xb5\x2f\xfd": ".zst",
+    rb"\x80[\x02-\x05]": ".pkl",
     rb"\xd0\xcf\x11\xe0": ".xls",
     rb'(\xef\xbb\xbf)?[\s\[]*\{\s*"': ".jsonl",
 }
@@ -249,6 +250,8 @@ def _misnamed(path: Path, suffix: str) -> InputError | None:
     # What a zip file holds can't always be told from its first bytes.
     if is_packed or (real in _ZIPPED and suffix in _ZIPPED):
         return None
+    if real == ".pkl":
+        return InputError(f"{path} is a pickle, which could run code. Save it as {_FORMAT_NAMES}.")
     if real not in FORMATS and real not in PACKED:
         return InputError(f"{path} is an old or encrypted workbook. Save it as .xlsx or CSV.")
     stem = path.name if real in PACKED else split_suffix(path.name)[0]

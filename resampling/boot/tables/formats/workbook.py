@@ -1,16 +1,18 @@
-"""Excel workbooks are parsed by calamine, and the one sheet that holds scores is chosen here."""
+"""Excel workbooks are parsed by calamine, and the sheets that hold scores are chosen here."""
 
 import re
 import warnings
 import zipfile
+from bisect import bisect_right
 from collections.abc import Sequence
 from functools import reduce
+from itertools import accumulate
 from pathlib import Path
 from typing import IO, Any, NamedTuple
 
 import pyarrow as pa
 
-from boot.tables.cells.words import ColumnNames, caseless, listed, quoted
+from boot.tables.cells.words import ColumnNames, caseless, fits_wildcards, listed, quoted
 from boot.tables.formats.header import (
     TOP_ROWS,
     Header,
@@ -28,7 +30,9 @@ from boot.tables.formats.source import (
 )
 from boot_config import columns
 from boot_config.errors import InputError
-from boot_config.questions import OpenQuestions, Question
+from boot_config.options import split_at
+from boot_config.questions import Answer, OpenQuestions, Question
+from boot_config.tables import with_commas
 
 _LAST_CELL = re.compile(rb'dimension ref="[A-Z]+\d+:([A-Z]{1,3})(\d{1,9})"')
 
@@ -47,22 +51,42 @@ class _Sheet(NamedTuple):
 
 def open_workbook(path: Path, hints: Hints) -> Source:
     sheets = _sheets(path, hints)
-    name, cells, top_rows, header = _score_sheet(path, sheets, hints)
-    refuse_unfit_header(header, top_rows, hints, str(path))
-    notes = list(header.notes)
+    chosen = _score_sheets(path, sheets, hints)
+    notes = [note for sheet in chosen for note in sheet.header.notes]
     if len(sheets) > 1 and not hints.records:
-        others = listed(sheet.name for sheet in sheets if sheet.name != name)
-        notes.append(f"Read the sheet {quoted(name)}, and passed over {others}")
-    rows = cells.to_python(skip_empty_area=False)[header.skipped :]
-    places = range(len(header.names))
+        others = listed(sheet.name for sheet in sheets if sheet.name != chosen[0].name)
+        notes.append(f"Read the sheet {quoted(chosen[0].name)}, and passed over {others}")
+    tables = [_table_of(sheet, path, hints) for sheet in chosen]
+    starts = list(accumulate(map(len, tables), initial=0))
+
+    def locate(row: int) -> str:
+        number = bisect_right(starts, row) - 1
+        line = chosen[number].header.skipped + row - starts[number] + 1
+        return f"sheet {quoted(chosen[number].name)}, row {line:,}"
+
+    table = tables[0] if len(tables) == 1 else _stacked(path, chosen, tables)
+    return loaded_source(path, table, locate=locate, path=path, notes=notes)
+
+
+def _table_of(sheet: _Sheet, path: Path, hints: Hints) -> pa.Table:
+    refuse_unfit_header(sheet.header, sheet.top_rows, hints, str(path))
+    rows = sheet.cells.to_python(skip_empty_area=False)[sheet.header.skipped :]
+    places = range(len(sheet.header.names))
     texts = [pa.array([_spell(row[place]) for row in rows], pa.string()) for place in places]
-    return loaded_source(
-        path,
-        pa.Table.from_arrays(texts, list(header.names)),
-        locate=lambda row: f"sheet {quoted(name)}, row {header.skipped + row + 1:,}",
-        path=path,
-        notes=notes,
-    )
+    return pa.Table.from_arrays(texts, list(sheet.header.names))
+
+
+def _stacked(path: Path, sheets: Sequence[_Sheet], tables: Sequence[pa.Table]) -> pa.Table:
+    """One sheet below another, with their names in a further column."""
+    named = []
+    for sheet, table in zip(sheets, tables, strict=True):
+        if sheet.header.names != sheets[0].header.names:
+            raise InputError(
+                f"--records: the sheets {quoted(sheets[0].name)} and {quoted(sheet.name)} of "
+                f"{path} have different columns. Make them alike, or read one sheet."
+            )
+        named.append(table.append_column("sheet", pa.repeat(sheet.name, len(table))))
+    return pa.concat_tables(named)
 
 
 def _sheets(path: Path, hints: Hints) -> list[_Sheet]:
@@ -85,15 +109,19 @@ def _sheets(path: Path, hints: Hints) -> list[_Sheet]:
     return sheets
 
 
-def _score_sheet(path: Path, sheets: Sequence[_Sheet], hints: Hints) -> _Sheet:
-    """The one sheet that holds scores. Others may hold notes, or describe the items."""
+def _score_sheets(path: Path, sheets: Sequence[_Sheet], hints: Hints) -> list[_Sheet]:
+    """The sheets that --records names, or the one that holds scores. Others may hold notes."""
     if hints.records:
         names = [sheet.name for sheet in sheets]
-        if (position := ColumnNames(names).position(hints.records)) is None:
-            raise InputError(
-                f"--records: {path} has no sheet {quoted(hints.records)}. It has {listed(names)}."
-            )
-        return sheets[position]
+        if (position := ColumnNames(names).position(hints.records)) is not None:
+            return [sheets[position]]
+        wanted = split_at(",", hints.records)
+        for name in wanted:
+            if not any(fits_wildcards(other, name) for other in names):
+                raise InputError(
+                    f"--records: {path} has no sheet {quoted(name)}. It has {listed(names)}."
+                )
+        return [sheet for sheet in sheets if any(fits_wildcards(sheet.name, w) for w in wanted)]
     best = max(sheets, key=lambda sheet: (sheet.header.known, sheet.cells.height))
     known = best.names & hints.expected
     scores = known - {*columns.RUN, *columns.ITEM, *columns.LABEL, *columns.GROUPS}
@@ -104,12 +132,11 @@ def _score_sheet(path: Path, sheets: Sequence[_Sheet], hints: Hints) -> _Sheet:
         return sheet.names == best.names or shares_a_score or is_as_telling
 
     if len(rivals := [sheet.name for sheet in sheets if may_hold_scores(sheet)]) > 1:
-        text = (
-            "There are score tables on several sheets. To read them all, put them on one sheet "
-            "or save each as a file. Which sheet is to be read?"
-        )
-        raise OpenQuestions(str(path), [Question("records", text, rivals)])
-    return best
+        text = "There are score tables on several sheets. Which is to be read?"
+        meaning = "all of them, if their columns are alike; the column 'sheet' tells them apart"
+        every = Answer({"records": with_commas(rivals)}, meaning)
+        raise OpenQuestions(str(path), [Question("records", text, rivals, [every])])
+    return [best]
 
 
 def _refuse_oversize(path: Path, file: IO[bytes]) -> None:

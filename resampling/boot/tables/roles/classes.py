@@ -146,7 +146,10 @@ class _Spellings:
                 f"{listed(self.labels)}, and this metric reads predicted classes."
             )
             if len(true) > 2 or not numbers:
-                raise InputError(f"{text} Spell them as the labels are.")
+                remedy = "Spell them as the labels are."
+                if any(number % 1 for number in numbers):
+                    remedy = f"Round them, as in --compute '{column}=round({column})'."
+                raise InputError(f"{text} {remedy}")
             text += " If the column holds scores, from which score on is a row positive?"
             raise _ask(self.roles, Question("threshold", text))
         self.add(list(filter(None, [self.roles.settings.fill_missing])))

@@ -15,7 +15,7 @@ from boot.tables.roles.assignment import FILE_NAME, FILE_PATH, Assignment
 from boot.tables.roles.factors import hidden_factor
 from boot.tables.roles.headers import DISCRETE
 from boot.tables.roles.scores import named_scores
-from boot.tables.rows.rows import Rows
+from boot.tables.rows.rows import POSITION, Rows
 from boot.tables.vocabulary import kind_of
 from boot_config import columns
 from boot_config.columns import LAST
@@ -78,6 +78,9 @@ def watched_columns(roles: Assignment) -> list[str]:
         names += [] if roles.settings.no_time else headers.holding("timestamps")
     filtered = {column for column, keeps in roles.where if keeps}
     names = [name for name in names if name not in filtered]
+    # Fractions may count epochs, but they name nothing: `val metric` is a result.
+    steps = headers.of_kind("epoch", "iteration")
+    names = [name for name in names if name in steps or headers.contents(name) != "numbers"]
     return [name for name in names if headers.contents(name) not in ("lists", "objects")]
 
 
@@ -169,6 +172,10 @@ def ask_about_repeated_key(rows: Rows, roles: Assignment, key: Sequence[str], ro
     asked = [name for name in telling[:3] if name not in runs[1:]]
     first, *others = (_column_question(rows, roles, name, kind_of(name), runs) for name in asked)
     answers = [*first.alternatives, samples]
+    if roles.item and roles.item != [POSITION] and not (roles.clusters or roles.model or roles.run):
+        clusters = {"item": columns.ROW, "cluster_by": with_commas(roles.item)}
+        place = len(answers) if kind_of(asked[0]) not in (None, "id") else 0
+        answers.insert(place, Answer(clusters, "each row is an item, and these came together"))
     if roles.item and kind_of(asked[0]) in (None, "id") and not roles.clusters:
         nested = {
             "item": with_commas([asked[0], *roles.item]),

@@ -192,7 +192,9 @@ def _absent_score(roles: Assignment, name: str) -> InputError:
     headers = roles.headers
     remedy = "Name the two to compare with --pair A:B; add --model-column if a column names them."
     if name in roles.settings.score:
-        remedy = "Name the scores with --score."
+        remedy = "Name the scores with --score, or choose rows by a value with --where."
+    if headers.sources[0].holds_arrays and headers.sources[0].path:
+        remedy += " --columns a,b names the columns of a 2-D array."
     return InputError(
         f"{headers.table} has no score column {quoted(name)}.{suggestion(name, headers.names)} "
         f"The columns are {listed(filter(None, headers.names), 30)}. {remedy}"

@@ -77,8 +77,10 @@ def add_lacking_rows(rows: Rows, roles: Assignment, model: str) -> None:
     run, unit, count = [*roles.groups, *roles.run], unit_columns(roles), len(rows)
     is_told = settings.drop_missing or settings.fill_missing
     keys = rows.count([*run, *unit])
-    # Files that are only reported side by side need share nothing. Nor do models that share no row.
-    need_not_match = (model == FILE_PATH or keys == count) and not (needs.compares or is_told)
+    # Files that are only reported side by side need share nothing. Nor do models that the user has
+    # named as such, if they share no row at all.
+    is_apart = model == FILE_PATH or (keys == count and (settings.model_column or settings.extract))
+    need_not_match = is_apart and not (needs.compares or is_told)
     is_complete = keys * rows.ids(model).count == count
     if is_complete or need_not_match or {"items", "rows"} & set(needs.unpaired):
         return

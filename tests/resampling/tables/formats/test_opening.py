@@ -63,7 +63,7 @@ def test_a_second_sheet_of_scores_is_refused_and_other_sheets_are_named(tmp_path
 
     table = frame().round(6)
     path = book(first=table[:4], second=table[4:].assign(question="why?"))
-    assert_refused(path, "first or second", "--records")
+    assert_refused(path, "--records first", "--records second")
     assert contents(path, records="first") == contents(table[:4])
     assert_refused(path, "no sheet 'third'", records="third")
     path = book(scores=table, items=table[["item", "label"]][:4])
