@@ -31,7 +31,7 @@ Paths = Annotated[
 
 
 # What -h lists. It lists all the options of a command that has no entry here.
-_READING = "metric run item label score cluster_by by"
+_READING = "metric run item label score model_column cluster_by time by"
 _COMMON_OPTIONS = {
     "ci": f"{_READING} where method level out format plot",
     "diff": f"pair {_READING} where better margin require out format plot",

@@ -155,7 +155,7 @@ class PairSettings(StatisticSettings):
     ] = Field(
         default=(),
         title="A:B",
-        description="Scores to compare, meaning A − B. By default d:e, or the only two.",
+        description="Scores to compare, meaning A − B. By default the only two, or d and e.",
     )
     baseline: Text | None = Field(
         default=None, title="SCORE", description="Compare every other score with this one."

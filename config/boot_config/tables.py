@@ -88,7 +88,9 @@ class TableSettings(FormatSettings):
     )
     label: Text | None = Field(default=None, title="COL", description="Column of the true class.")
     labels: Path | None = Field(
-        default=None, title="FILE", description="Table of the labels, joined on the item."
+        default=None,
+        title="FILE",
+        description="Table of the labels or clusters, joined on the item.",
     )
     positive: Text | None = Field(
         default=None, title="VALUE", description="The label that means positive."

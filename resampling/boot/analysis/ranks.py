@@ -5,7 +5,7 @@ means by simultaneous intervals for every pair. If none of them errs, every rank
 """
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from contextlib import suppress
 
 import numpy as np
@@ -14,19 +14,22 @@ from boot.analysis.estimands import Estimand, Estimands
 from boot.analysis.options import Options
 from boot.analysis.resampling import GroupResults
 from boot.analysis.rows import rule_of
-from boot.arrays import Flags, Floats
+from boot.arrays import Flags
 from boot.design.contrasts import Contrast, Selection
-from boot.intervals.distributions import normal_quantile
+from boot.intervals.crossed_t import CrossedT
+from boot.intervals.distributions import normal_quantile, t_quantile
 from boot.intervals.rule import Bounds, NoIntervalError
+from boot.kernels.differences import spread_of_differences
 from boot.methods.base import Method
 from boot.metrics.base import Metric
-from boot.results.multiplicity import max_t_alpha
+from boot.results.multiplicity import alpha_of_largest, max_t_alpha
 from boot.results.summary import Row
 from boot.results.verdicts import meets
 
 # Draws of both runs and items count their interaction up to three times. Others count it once.
 _MOST_OVERSTATED = math.sqrt(3)
-_VALUES_AT_ONCE = 1 << 17
+# Pairs differ a little in the runs and tasks that bear on them.
+_SLACK = 0.95
 
 
 def ranked(
@@ -138,23 +141,38 @@ def _screen(
         for pair in pairs
         for side in zip(pair.scores, pair.selections, strict=True)
     ]
+    first, second = np.array(sides).reshape(-1, 2).T
     singles = [Estimand(metric, Contrast((score,), (selection,))) for score, selection in numbers]
+    estimates = np.array([results.estimate(single, method).value for single in singles])
     found = [results.replicates(single, method)[0][0] for single in singles]
     count = max(*map(len, found), 1)
     values = np.array([side if len(side) else np.full(count, np.nan) for side in found])
-    first_sides, second_sides, ratios = sides[::2], sides[1::2], []
+    sds, largest = spread_of_differences(values[:, ~np.isnan(values).any(axis=0)], first, second)
+    alpha = alpha_of_largest(alpha, largest, len(pairs))
+    distances = np.abs(estimates[first] - estimates[second])
+    least = -normal_quantile(alpha / 2) / _MOST_OVERSTATED
+    if len({selection for _, selection in numbers}) == 1 and sds.any():
+        pair = Estimand(metric, pairs[int(sds.argmax())])
+        least = max(least, _least_critical_value(pair, sds.max(), method, results, alpha))
+    return alpha, ~(distances < least * sds)
 
-    def differences() -> Iterator[Floats]:
-        step = max(_VALUES_AT_ONCE // count, 1)
-        for start in range(0, len(pairs), step):
-            some = (
-                values[first_sides[start : start + step]]
-                - values[second_sides[start : start + step]]
-            )
-            with np.errstate(all="ignore"):
-                ratios.append(np.abs(some.mean(axis=1)) / some.std(axis=1))
-            yield some
 
-    alpha = max_t_alpha(alpha, differences())
-    # The others are too close even for a normal interval on the least variance that could be meant.
-    return alpha, ~(np.concatenate(ratios) < -normal_quantile(alpha / 2) / _MOST_OVERSTATED)
+def _least_critical_value(
+    pair: Estimand, sd: float, method: Method, results: GroupResults, alpha: float
+) -> float:
+    """Return how many standard deviations all pairs of the same rows must differ by, or else 0.
+
+    Where crossed-t draws only runs or only items, a standard error is the same multiple of the
+    standard deviation for every pair, and its adjustments only widen the interval.
+    """
+    estimate = results.estimate(pair, method)
+    with suppress(NoIntervalError):
+        rule = rule_of(estimate, method, results.observed(pair))
+        if isinstance(rule, CrossedT):
+            drawn = [
+                part.factor for part in rule.record.variance.components if part.factor.size > 1
+            ]
+            if len(drawn) == 1:
+                units = estimate.sizes.runs if drawn[0].name == "run" else estimate.sizes.item_units
+                return -t_quantile(alpha / 2, units - 1) * _SLACK * rule.se / sd
+    return 0.0

@@ -164,7 +164,7 @@ def _note_on_range(row: Row, alpha: float) -> list[str]:
         return []
     return [
         "The interval was widened, to allow for rare extreme scores that the items may lack. If "
-        "scores can't be extreme, as averages seldom are, --range none gives "
+        "there can be none, as when each score is itself an average, --range none gives "
         f"[{low:.3g}, {high:.3g}]."
     ]
 

@@ -28,8 +28,8 @@ _SHORT_SERIES = (
     "narrow."
 )
 _CLUSTERS_SPAN_THE_TIME = (
-    "The clusters begin at too few times to allow for what they share at one time, so the interval "
-    "may be too narrow."
+    "Clusters that are close in time may be alike, and there are too few times to tell how much. "
+    "So the interval may be too narrow."
 )
 
 

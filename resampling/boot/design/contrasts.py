@@ -154,7 +154,8 @@ class ContrastBuilder:
         for score in scores:
             if score not in self._has_gaps:
                 self._has_gaps[score] = missing_rows(table, [score]) is not None
-        return missing_rows(table, [score for score in scores if self._has_gaps[score]])
+        with_gaps = [score for score in scores if self._has_gaps[score]]
+        return missing_rows(table, with_gaps) if with_gaps else None
 
     def _paired_selection(self, scores: tuple[str, ...]) -> Selection:
         """Select the rows that have all these scores."""

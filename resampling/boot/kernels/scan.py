@@ -78,10 +78,16 @@ def as_float(weights: Vector) -> Vector:
 
 
 @inlined
+def fetch_ahead(lines: NDArray[Any], places: Codes, position: int) -> None:
+    """Start to fetch the line that a later row will need, since the rows' places are erratic."""
+    ahead = np.uint64(min(position + _LOOK_AHEAD, len(places) - 1))
+    prefetch(lines[np.uint64(places[ahead])], 0)
+
+
+@inlined
 def weight_of(rows: ScanRows, block: BlockCounts, position: int) -> Vector:
     row = np.uint64(position)
-    ahead = np.uint64(min(position + _LOOK_AHEAD, len(rows.first) - 1))
-    prefetch(block.first, rows.first[ahead])
+    fetch_ahead(block.first, rows.first, position)
     count = load(block.first, rows.first[row])
     if len(rows.second):
         # Both counts have mean 1, so a product above 255 has a chance below 1e-25.

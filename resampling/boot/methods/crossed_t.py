@@ -224,7 +224,8 @@ def _notes(record: Record, has_clusters: bool) -> list[str]:
     if any(factor.size > 1 and factor.df + 1 < FEW_ITEMS for factor in items):
         units = "clusters or blocks of time" if has_clusters else "independent items"
         notes.append(
-            f"The result rests on fewer than {FEW_ITEMS} {units}, so the interval is rough."
+            f"In effect, the result rests on fewer than {FEW_ITEMS} {units}, so the interval is "
+            "rough."
         )
     past_cutoff = [side.items_past_cutoff for side in record.sides]
     if any(count is not None and count < FEW_ITEMS for count in past_cutoff):

@@ -38,7 +38,12 @@ def max_t_alpha(alpha: float, replicates: Iterable[Floats]) -> float:
         sds = np.sqrt((deviations**2).sum(axis=1, keepdims=True, where=is_defined) / (sizes - 1))
         deviations /= np.where(sds > 0, sds, np.inf)
         largest = np.maximum(largest, abs(deviations).max(axis=0))
-    bonferroni, largest = alpha / count, largest[~np.isnan(largest)]
+    return alpha_of_largest(alpha, largest[~np.isnan(largest)], count)
+
+
+def alpha_of_largest(alpha: float, largest: Floats, count: int) -> float:
+    """Do as `max_t_alpha` does, from each resample's largest of `count` standardised deviations."""
+    bonferroni = alpha / count
     if count == 1 or len(largest) * alpha < _FEWEST_BEYOND:
         return bonferroni
     critical = float(np.quantile(largest, 1 - alpha))

@@ -90,7 +90,7 @@ def _read_study(data: Any, settings: TableSettings, lazy: bool, cache: Cache | N
     if implied := implied_options(settings, sources):
         settings = settings.model_copy(update=implied)
         needs = needs_of(settings)
-    if labels:
+    if labels and needs.target != "none":
         labels, label = find_label(labels, sources, settings.label)
         settings = settings.model_copy(update={"label": label})
     roots = {source: file.root for source, file in found.tables.items()}
@@ -196,8 +196,12 @@ def _open_tables(
         sources = without_ignored([*sources, *filter(None, [labels])], settings.ignore)
         labels = sources.pop() if labels else None
     reshaped = [reshape(source, settings) for source in sources]
-    found.tables = dict(zip((table for table, _ in reshaped), found.tables.values(), strict=True))
-    found.notes += merged_notes((note, table.name) for table, notes in reshaped for note in notes)
+    found.tables = dict(zip(reshaped, found.tables.values(), strict=True))
+    found.notes += merged_notes(
+        (note, table.name)
+        for before, table in zip(sources, reshaped, strict=True)
+        for note in table.notes[len(before.notes) :]
+    )
     return found, paths, labels
 
 

@@ -51,31 +51,30 @@ def without_ignored(sources: Sequence[Source], ignored: Sequence[str]) -> list[S
     ]
 
 
-def reshape(source: Source, settings: TableSettings) -> tuple[Source, list[str]]:
-    """Return the table as the options shape it, and clauses that say what was done."""
+def reshape(source: Source, settings: TableSettings) -> Source:
+    """Return the table as the options shape it. Its notes say what was done."""
     if source.log and (settings.melt or settings.explode or settings.ignore):
         raise InputError(
             f"{source.name} is an evaluation log, whose header gives its shape. Drop --melt, "
             "--explode and --ignore."
         )
-    notes: list[str] = []
     named = [*named_columns(settings), *(name.removesuffix("!") for name in settings.where)]
     source = _with_twins_numbered(source, named)
     in_formulas = re.findall(r"(?<=`)[^`]+(?=`)|\w+", " ".join(settings.compute.values()))
     with_role = {*map(caseless, [*named, *settings.extract, *settings.explode, *in_formulas])}
     if settings.melt:
-        source, notes = _melt(source, settings, with_role)
+        source = _melt(source, settings, with_role)
     if settings.explode:
         source = _explode(source, settings.explode, with_role)
     for column, pattern in settings.extract.items():
-        source = _extract(source, column, NamePattern("--extract", pattern), settings.where)
+        source = _extract(source, column, NamePattern("--extract", pattern), settings)
     for name, formula in settings.compute.items():
         if source.log or source.constant(name) is not None:
             _refuse_taken_names(source, "--compute", [name])
         place = source.position(name)
         column = name if place is None else source.columns[place]
         source = with_columns(source, {column: computed(source, formula)})
-    return source, notes
+    return source
 
 
 def _with_twins_numbered(source: Source, named: Collection[str]) -> Source:
@@ -91,7 +90,7 @@ def _with_twins_numbered(source: Source, named: Collection[str]) -> Source:
     return replace(source, columns=tuple(names))
 
 
-def _melt(source: Source, settings: TableSettings, named: set[str]) -> tuple[Source, list[str]]:
+def _melt(source: Source, settings: TableSettings, named: set[str]) -> Source:
     """Make a row of each cell in some columns. Their names give new columns."""
     fields: dict[int, dict[str, str]] = {}
     summaries: list[str] = []
@@ -132,7 +131,7 @@ def _melt(source: Source, settings: TableSettings, named: set[str]) -> tuple[Sou
     notes = [f"Made rows of {width:,} columns ({listed(names, 6)})"]
     if summaries:
         notes.append(f"Left out {listed(summaries)}, named like a summary of the other columns")
-    return table, notes
+    return replace(table, notes=[*source.notes, *notes])
 
 
 def _columns_to_melt(source: Source, text: str) -> dict[int, dict[str, str]]:
@@ -247,9 +246,7 @@ def _lists_in(cells: pa.ChunkedArray) -> pa.ChunkedArray | None:
     return pc.if_else(has_entries, cells, pa.scalar([None], cells.type))
 
 
-def _extract(
-    source: Source, wanted: str, pattern: NamePattern, where: Mapping[str, Sequence[str]]
-) -> Source:
+def _extract(source: Source, wanted: str, pattern: NamePattern, settings: TableSettings) -> Source:
     """Make columns of the parts of a column's cells. One of them may take its place."""
     column = ColumnNames(source.columns).named_by("--extract", wanted, source.name)
     _refuse_taken_names(source, "--extract", pattern.fields, [] if source.log else [column])
@@ -262,21 +259,26 @@ def _extract(
     parts = pattern.split(ids.values.cast(pa.large_string()))
     is_unfit = as_flags(parts.is_null())
     is_unfit[:1] &= not ids.has_empty
-    for name, values in where.items():
+    for name, values in settings.where.items():
         if caseless(name.removesuffix("!")) == caseless(column):
             is_unfit &= ids.values_named(values, case_sensitive=False) != name.endswith("!")
-    if is_unfit.any():
+    if is_unfit.any() and not settings.drop_missing:
         row = int(is_unfit[ids.codes].argmax())
         raise InputError(
             f"{source.name}, {source.locate(row)}, column {quoted(column)}: "
             f"{quoted(ids.name_at(row))} does not fit --extract {quoted(pattern.text)}. Change the "
-            "pattern (* stands for any text), or leave out such rows with --where."
+            "pattern (* stands for any text), or leave out such rows with --drop-missing."
         )
     added = {
         column if caseless(field) == caseless(column) else field: cells.take(ids.codes)
         for field, cells in zip(pattern.fields, parts.flatten(), strict=True)
     }
-    return with_columns(source, added)
+    table = with_columns(source, added)
+    if not is_unfit.any():
+        return table
+    is_kept = ~as_flags(parts.is_null())[ids.codes]
+    note = f"Left out {np.count_nonzero(~is_kept):,} rows that do not fit {quoted(pattern.text)}"
+    return replace(_repeated(table, np.flatnonzero(is_kept), {}), notes=[*table.notes, note])
 
 
 def _repeated(

@@ -51,10 +51,12 @@ def test_equal_scores_share_a_rank():
 
 
 @pytest.mark.parametrize("seed", range(4))
-@pytest.mark.parametrize("own_runs", [False, True])
-def test_ranks_follow_from_the_simultaneous_intervals_of_all_pairs(seed, own_runs):
+@pytest.mark.parametrize(
+    "design", [{}, {"unpaired": "runs"}, {"fixed": "runs"}, {"fixed": "items"}], ids=str
+)
+def test_ranks_follow_from_the_simultaneous_intervals_of_all_pairs(seed, design):
     frame, names = board(np.random.default_rng(seed), np.linspace(0, 2, 9), runs=8)
-    options = dict(score=names, method="crossed-t", unpaired=["runs"] * own_runs, **MEAN)
+    options = dict(score=names, method="crossed-t", **design, **MEAN)
     pairs = boot.diff(frame, all_pairs=True, simultaneous=True, **options)
     beats = pd.DataFrame(0, index=names, columns=names)
     for row in pairs.itertuples():

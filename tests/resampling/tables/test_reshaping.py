@@ -261,3 +261,57 @@ def test_the_note_on_a_range_gives_the_interval_without_it():
     (note,) = [n for n in boot.diff(table, **MEAN).note[0].split(" | ") if "--range none" in n]
     free = boot.diff(table, range="none", **MEAN)
     assert f"[{free.low[0]:.3g}, {free.high[0]:.3g}]" in note
+
+
+def test_the_result_lines_of_a_printed_log_are_extracted(tmp_path):
+    table = results(tasks=1).drop(columns="item")
+    lines = [f"Run {row.run} of {row.model}: {row.score}\n----\n" for row in table.itertuples()]
+    path = save(tmp_path / "train.out", "".join(lines))
+    options = {"columns": "line", "extract": "line=Run {run} of {model}: {score}", **MEAN}
+    assert_refused(path, "line 2", "--drop-missing", **options)
+    assert contents(path, drop_missing=True, **options) == contents(table, **MEAN)
+    assert any("Left out 6 rows" in note for note in read(path, drop_missing=True, **options).notes)
+
+
+def test_rows_without_a_header_are_named_in_arff_and_json(tmp_path):
+    table, names = results(), "model,run,item,score"
+    declarations = "@RELATION r\n\n@ATTRIBUTE model {new, old}\n@ATTRIBUTE run NUMERIC\n\n@DATA\n"
+    arff = save(tmp_path / "r.arff", declarations + table.to_csv(index=False, header=False))
+    lists = save(tmp_path / "r.json", table.to_json(orient="values"))
+    for path in (arff, lists):
+        assert contents(path, columns=names, **MEAN) == contents(table, **MEAN)
+    values = save(tmp_path / "v.json", "[1, 2, 6]")
+    assert_refused(values, "--columns", **MEAN)
+    assert boot.ci(values, columns="score", **MEAN).estimate[0] == pytest.approx(3)
+
+
+def test_clusters_come_from_another_file(tmp_path):
+    table = results(tasks=12).assign(site=lambda rows: rows.item.str[1:].astype(int) // 2)
+    sites = save(tmp_path / "sites.csv", table[["item", "site"]].drop_duplicates())
+    joined = boot.diff(table.drop(columns="site"), labels=sites, cluster_by="site", **MEAN)
+    whole = boot.diff(table, cluster_by="site", **MEAN)
+    pd.testing.assert_frame_equal(joined, whole)
+    assert_refused(table.drop(columns="site"), "reads no label", labels=sites, **MEAN)
+
+
+def test_only_the_later_parts_of_an_id_may_be_empty():
+    table = results().assign(variant=lambda rows: np.where(rows.item == "t1", "b", ""))
+    assert contents(table, item="item,variant", **MEAN) == contents(table, ignore="variant", **MEAN)
+    assert_refused(table, "the cell is empty", item="variant,item", **MEAN)
+
+
+def test_a_date_that_is_a_number_in_the_item_is_a_question():
+    table = results().assign(date=lambda rows: 20240101 + rows.pop("item").str[1:].astype(int))
+    assert offered(table, item="date", **MEAN) == [{"time": "date"}, {"no_time": True}]
+
+
+def test_the_models_of_a_pair_may_be_called_data_sets():
+    table, options = results(), {"pair": "new:old", **MEAN}
+    renamed = table.rename(columns={"model": "dataset"})
+    assert contents(renamed, **options) == contents(table, **options)
+
+
+def test_a_column_of_fractions_names_no_tasks():
+    table = results(tasks=1).drop(columns="item")
+    table = pd.concat([table, table]).assign(**{"val metric": np.arange(12) // 4 / 7})
+    assert read(table, no_item=True, **MEAN).roles.unused == ("val metric",)

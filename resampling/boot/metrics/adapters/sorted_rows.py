@@ -13,7 +13,7 @@ import numpy as np
 from boot.arrays import Codes, Counts, Flags, Floats
 from boot.design.sample import Draws
 from boot.kernels.compiling import inlined
-from boot.kernels.scan import TIED_WITH_NEXT, ScanRows, weighted
+from boot.kernels.scan import TIED_WITH_NEXT, ScanRows, fetch_ahead, weighted
 from boot.kernels.vectors import (
     QUARTER,
     Vector,
@@ -48,6 +48,7 @@ class Resamples(NamedTuple):
 def drawn_weight(resamples: Resamples, position: int) -> Vector:
     """Return the weight that a row has in each of these resamples."""
     rows, row = resamples.rows, np.uint64(position)
+    fetch_ahead(resamples.first, rows.first, position)
     count = load_quarter(resamples.first, 4 * rows.first[row] + resamples.quarter)
     if len(rows.second):
         count *= load_quarter(resamples.second, 4 * rows.second[row] + resamples.quarter)

@@ -6,7 +6,7 @@ import numpy as np
 
 from boot.arrays import Codes, Counts, Floats
 from boot.kernels.compiling import inlined, kernel
-from boot.kernels.scan import ScanRows, as_float, end_of_tie
+from boot.kernels.scan import ScanRows, as_float, end_of_tie, fetch_ahead
 from boot.kernels.vectors import Vector, load_quarter, sqrt, store, where
 from boot.metrics.adapters.influence import grid_bins
 from boot.metrics.adapters.sorted_rows import (
@@ -47,6 +47,7 @@ def _rank_correlation(
         store(x_ranks, place, zero)
     total = zero
     for row in range(start, stop):
+        fetch_ahead(x_ranks, x_places, row)
         place, weight = x_places[row], drawn_weight(resamples, row)
         store(x_ranks, place, load_quarter(x_ranks, place) + weight)
         total += weight
@@ -63,6 +64,7 @@ def _rank_correlation(
     while start < stop:
         tied, x_sum, end = zero, as_float(zero), end_of_tie(resamples.rows, start)
         for row in range(start, end):
+            fetch_ahead(x_ranks, x_places, row)
             weight = drawn_weight(resamples, row)
             tied += weight
             x_sum += as_float(weight) * (as_float(load_quarter(x_ranks, x_places[row])) - mean_rank)

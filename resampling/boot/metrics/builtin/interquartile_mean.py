@@ -89,6 +89,7 @@ METRICS = [
         target="none",
         limits=UNLIMITED,
         better=None,
+        aliases=("median",),
         is_pooled=True,
         pools_tasks=True,
     )

@@ -80,6 +80,8 @@ def open_json(path: Path, hints: Hints) -> Source:
 
 def _open_document(path: Path, hints: Hints, document: Any) -> Source:
     records = _records_of(document, hints, path)
+    if hints.columns:
+        records = [_with_names(record, hints.columns, path) for record in records]
     _refuse_other_values(records, path, "record", range(1, len(records) + 1))
     fields = _fields(path, hints, records[:_SURVEYED_RECORDS], records[_SURVEYED_RECORDS:])
     is_one_object = records[0] is document
@@ -97,6 +99,19 @@ def _open_document(path: Path, hints: Hints, document: Any) -> Source:
         path=path,
         is_one_object=is_one_object,
     )
+
+
+def _with_names(record: Any, names: Sequence[str], path: Path) -> Any:
+    """A bare value or list is a row without a header, whose cells --columns names."""
+    if isinstance(record, dict):
+        return record
+    cells = record if isinstance(record, list) and len(names) > 1 else [record]
+    if len(cells) != len(names):
+        raise InputError(
+            f"--columns names {len(names)} columns, but {path} has the row {quoted(record)}. Name "
+            "them all, in order."
+        )
+    return dict(zip(names, cells, strict=True))
 
 
 def _open_old_log(path: Path, records: list[Any], metrics: Sequence[str]) -> Source:
@@ -205,7 +220,8 @@ def _refuse_other_values(
         if not isinstance(record, dict):
             raise (InputError if is_table or place else NoTableError)(
                 f"{path}, {unit} {numbers[place]:,}: {quoted(record)} is not a JSON object. Write "
-                'one object a row, as in {"label": 1, "score": 0.5}.'
+                'one object a row, as in {"label": 1, "score": 0.5}, or name the values of a '
+                "list with --columns."
             )
 
 

@@ -187,11 +187,11 @@ def open_file(path: Path, hints: Hints) -> Source:
             suffix = str(by_content)
         elif not suffix or hints.columns or _is_plain_text(path):
             suffix = ".txt"
-        elif by_content != ".xls":
-            raise InputError(f"{path}: boot does not read {suffix} files. Use {_FORMAT_NAMES}.")
+        else:
+            remedy = "Unpack it" if suffix in (".tar", ".tgz") else f"Save it as {_FORMAT_NAMES}"
+            refusal = InputError(f"{path}: boot does not read {suffix} files. {remedy}.")
+            raise (by_content == ".xls" and _misnamed(path, suffix)) or refusal
     try:
-        if suffix not in FORMATS:
-            raise InputError(f"{path}: boot does not read {suffix} files. Use {_FORMAT_NAMES}.")
         reader = _READERS[FORMATS[suffix]]
         source = reader(path, hints)
     except InputError as error:

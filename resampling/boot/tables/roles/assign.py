@@ -14,7 +14,7 @@ from boot.tables.cells.patterns import NamePattern, patterns_around
 from boot.tables.cells.words import caseless, listed, quoted
 from boot.tables.files import paths
 from boot.tables.formats.source import Source
-from boot.tables.needs import INPUT_ROLES, Needs
+from boot.tables.needs import INPUT_ROLES, Needs, named_columns
 from boot.tables.roles import scores
 from boot.tables.roles.assignment import CLASS, FILE_NAME, FILE_PATH, Assignment
 from boot.tables.roles.headers import Headers
@@ -60,8 +60,11 @@ def assign_roles(
 
 def _follow_options(roles: Assignment) -> None:
     headers, settings, needs = roles.headers, roles.settings, roles.needs
-    if needs.target == "none" and (settings.label or settings.label_file):
-        option = "--labels" if settings.label_file else "--label"
+    # A file of labels may also be there for another of its columns, such as the clusters.
+    named = set(map(caseless, [*named_columns(settings), *settings.where]))
+    is_for_labels = settings.label_file and named.isdisjoint(map(caseless, headers.in_labels))
+    if needs.target == "none" and (settings.label or is_for_labels):
+        option = "--labels" if is_for_labels else "--label"
         raise InputError(
             f"{option} is given, but a metric such as mean reads no label: it would average the "
             f"score itself. For the share of right predictions, use --metric accuracy; otherwise "
@@ -197,7 +200,8 @@ def _find_models(
     if len(roots) > 1 and None not in in_paths and (is_open or columns.MODEL in asked):
         names = paths.model_names(roots, compares and len(in_paths) < 2)
     if is_open and not column and roles.needs.scores and (found := _column_of_models(roles, names)):
-        roles.model = headers.claim("--model-column", found)
+        roles.model, headers.taken[found] = found, "--model-column"
+        roles.shown_groups = [name for name in roles.shown_groups if name != found]
         return {}
     if roles.file in asked and not paths.file_names(roots, names):
         # The option means the files themselves, since nothing else tells them apart.
@@ -220,6 +224,7 @@ def _column_of_models(roles: Assignment, in_paths: Mapping[Source, str]) -> str 
     if set(map(caseless, wanted)) <= set(map(caseless, in_paths.values())):
         return None
     names = [name for name in headers.holding("text") if name not in headers.in_labels]
+    names = [*filter(None, [roles.unasked_dataset]), *names]
     rows = Rows.read(headers.sources, names[:_MOST_SEARCHED])
     values = {name: rows.ids(name) for name in names[:_MOST_SEARCHED]}
     found = [name for name in values if _has_all(values[name], wanted)]

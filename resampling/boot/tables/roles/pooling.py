@@ -152,6 +152,8 @@ def ask_about_repeated_key(rows: Rows, roles: Assignment, key: Sequence[str], ro
         f"Two rows have the same key, {rows.key_at(row, key)}: {rows.place(row - 1)} and "
         f"{rows.place(row)}."
     )
+    if roles.settings.keep_repeats:
+        text += " --keep-repeats can't pair such rows with another model's."
     samples = Answer(_keeping_repeats(roles), "they are independent samples of one model")
     names = roles.headers.holding(*DISCRETE)[:_MOST_CANDIDATES]
     rows.fetch(names)

@@ -193,6 +193,8 @@ def _absent_score(roles: Assignment, name: str) -> InputError:
     remedy = "Name the two to compare with --pair A:B; add --model-column if a column names them."
     if name in roles.settings.score:
         remedy = "Name the scores with --score, or choose rows by a value with --where."
+    if headers.sources[0].is_one_object:
+        remedy += " If the rows are inside this object, name their place with --records."
     if headers.sources[0].holds_arrays and headers.sources[0].path:
         remedy += " --columns a,b names the columns of a 2-D array."
     return InputError(

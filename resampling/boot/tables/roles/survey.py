@@ -272,16 +272,17 @@ def _matches_rows(survey: Survey, roles: Assignment, column: str) -> bool:
 
 def _settle_time(survey: Survey, roles: Assignment) -> None:
     """A column of timestamps is the time if it is part of the item, or if there is no item."""
-    numeric: list[str] = []
+    headers = roles.headers
     if roles.item and roles.item != [POSITION]:
         rows = next(survey.rows())
         values = {name: pa.chunked_array([rows.ids(name).values[-20:]]) for name in roles.item}
         names = [name for name in roles.item if holds_times(values[name])]
+        numbers = [name for name in roles.item if headers.contents(name) in NUMERIC]
     else:
-        names = roles.headers.holding("timestamps")
-        # Spreadsheets and Unix store dates as numbers, which only their name gives away.
-        numbers = roles.headers.holding(*NUMERIC)
-        numeric = [name for name in numbers if caseless(name) in _DATE_NAMES]
+        names = headers.holding("timestamps")
+        numbers = headers.holding(*NUMERIC)
+    # Spreadsheets and Unix store dates as numbers, which only their name gives away.
+    numeric = [name for name in numbers if caseless(name) in _DATE_NAMES and name not in names]
     # A date that all the rows of a run share says only when it was run.
     within = [*roles.apart, *roles.run, *roles.headers.of_kind("model", "run")]
     names = [name for name in (*names, *numeric) if survey.varies(name, within)]

@@ -46,7 +46,8 @@ def check_rows(
 
 def _convert_and_sort(rows: Rows, roles: Assignment, classes: Classes | None) -> Flags:
     settings = roles.settings
-    refuse_empty_cells(rows, (*roles.run, *roles.item, *roles.clusters))
+    # In the later columns of an id, an empty cell may say that they do not apply.
+    refuse_empty_cells(rows, (*roles.run, *roles.item[:1], *roles.clusters[:1]))
     asked_before = len(roles.questions)
     ask_about_unused_columns(rows, roles)
     is_key_open = len(roles.questions) > asked_before or roles.asks("run", "item")

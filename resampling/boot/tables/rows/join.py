@@ -36,6 +36,8 @@ def find_label(
             return labels, named
         renamed = tuple(name + place if name in fitting else name for name in labels.columns)
         return replace(labels, columns=renamed), named + place
+    if named and scores.find(named) and not file.find(named):
+        return labels, named
     others = [name for name in file.unused if not kind_of(name)]
     if len(others) > 1:
         roles = (*columns.KNOWN, columns.DOUBTFUL_WEIGHT)
