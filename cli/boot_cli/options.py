@@ -31,11 +31,11 @@ Paths = Annotated[
 
 
 # What -h lists. It lists all the options of a command that has no entry here.
-_READING = "metric run item label score model_column cluster_by time by"
+_READING = "metric run item label score cluster_by by"
 _COMMON_OPTIONS = {
-    "ci": f"{_READING} where method level out format plot",
-    "diff": f"pair {_READING} where better margin require out format plot",
-    "rank": f"{_READING} better where level out format plot",
+    "ci": f"{_READING} where level out format plot",
+    "diff": f"pair {_READING} margin require out plot",
+    "rank": f"{_READING} better where out format plot",
     "inspect": "run item label labels score by where drop_missing out format",
     "power": "detect margin require runs items pair metric run item label score plot",
     "coverage": "runs items studies labels like where metric method level seed out plot",

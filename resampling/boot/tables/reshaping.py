@@ -241,7 +241,8 @@ def _lists_in(cells: pa.ChunkedArray) -> pa.ChunkedArray | None:
         return pc.split_pattern_regex(inner, r"""['"]?\s*,\s*['"]?""" if has_commas else r"\s+")
     if not isinstance(cells.type, pa.ListType | pa.LargeListType | pa.FixedSizeListType):
         return None
-    cells = cells.cast(pa.large_list(cells.type.value_type))
+    entries = cells.type.value_type
+    cells = cells.cast(pa.large_list(pa.float64() if pa.types.is_null(entries) else entries))
     has_entries = pc.greater(pc.list_value_length(cells), 0).fill_null(False)
     return pc.if_else(has_entries, cells, pa.scalar([None], cells.type))
 

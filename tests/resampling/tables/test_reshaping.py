@@ -1,6 +1,7 @@
 """A reshaped table gives what pandas' own reshaping of it gives."""
 
 import json
+import re
 
 import numpy as np
 import pandas as pd
@@ -315,3 +316,42 @@ def test_a_column_of_fractions_names_no_tasks():
     table = results(tasks=1).drop(columns="item")
     table = pd.concat([table, table]).assign(**{"val metric": np.arange(12) // 4 / 7})
     assert read(table, no_item=True, **MEAN).roles.unused == ("val metric",)
+
+
+CELLS = [
+    [0.5, 1.5, 2.5],
+    [0, 1, None],
+    ["new", "old", "new"],
+    ["new_1/x", "", "mean"],
+    [[], [], []],
+    [[0.5], [], [1.0, 2.0]],
+    [["u"], ["v", "w"], None],
+    [None] * 3,
+    [True, False, True],
+]
+
+
+@pytest.mark.parametrize("seed", range(10))
+def test_any_reshaping_gives_a_study_or_a_message(tmp_path, seed):
+    rng = np.random.default_rng(seed)
+    for _ in range(20):
+        names = rng.choice(["model", "item", "score", "b1", "b2", "a b", "row"], 3, replace=False)
+        table = pd.DataFrame({name: CELLS[rng.integers(len(CELLS))] for name in names})
+        one, other, third = map(str, rng.choice(names, 3))
+        options = {
+            "melt": str(rng.choice(["{item}", "b{run}", one])),
+            "explode": one,
+            "extract": {other: "{model}_*"},
+            "compute": {"score": f"`{one}` == `{other}`"},
+            "ignore": third,
+            "item": "row",
+            "drop_missing": True,
+        }
+        chosen = {name: value for name, value in options.items() if rng.random() < 0.35}
+        path = save(tmp_path / f"t.{rng.choice(['csv', 'parquet'])}", table)
+        try:
+            groups = list(read(path, **chosen, **MEAN).groups)
+        except boot.InputError as error:
+            assert re.search(r"--[a-z]+|t\.(csv|parquet)", str(error))  # noqa: PT017
+        else:
+            assert all(group.rows for group in groups)

@@ -35,6 +35,8 @@ def open_mapping(data: Mapping[Any, Any], hints: Hints) -> Source:
     arrays = {tidy(str(key)): _as_array(key, values) for key, values in data.items()}
     if not arrays:
         raise InputError('The dict is empty. Give arrays, as in {"label": y, "score": p}.')
+    if empty := [name for name, array in arrays.items() if array.ndim > 1 and not array.size]:
+        raise InputError(f"The dict's {listed(empty)} holds no values. Fill it, or leave it out.")
     source = _source_of("<dict>", arrays, hints, required=set(arrays))
     roles = (*columns.KNOWN, columns.DOUBTFUL_WEIGHT)
     numeric = [name for name, array in arrays.items() if array.dtype.kind in "biuf"]

@@ -52,9 +52,9 @@ def find_header(rows: TextRows, hints: Hints) -> Header:
             return Header(hints.columns, 1)
         # Text of another shape may stand above the rows, as ARFF's declarations do.
         odd = [number for number, row in enumerate(rows[:-1]) if len(row) != len(hints.columns)]
-        top = rows[: max([number + 1 for number in odd if any(rows[number])], default=0)]
-        if top and not any(is_number(cell) for row in top for cell in row):
-            return Header(hints.columns, len(top), notes=("Passed over the text above the rows",))
+        title = rows[: max([number + 1 for number in odd if any(rows[number])], default=0)]
+        if title and not any(is_number(cell) for row in title for cell in row):
+            return Header(hints.columns, len(title), notes=("Passed over the text above the rows",))
         return Header(hints.columns, 0)
     filled = [[cell for cell in map(caseless, row) if cell] for row in rows]
     widest = max(map(len, filled))
