@@ -119,7 +119,7 @@ def lists_of_records(document: Any) -> list[str]:
     """The dotted names of the document's lists of objects, the longest first."""
     fields = fields_of([document], frozenset()) if isinstance(document, dict) else {}
     values = {".".join(field): value_at(document, field) for field in fields}
-    lists = [name for name, value in values.items() if isinstance(value, list)]
+    lists = [name for name, value in values.items() if name and isinstance(value, list)]
     return sorted(
         (name for name in lists if not _is_column(values[name])), key=lambda n: -len(values[n])
     )
