@@ -22,6 +22,7 @@ from boot.tables.cells.words import PADDING, ColumnNames, caseless, fits_wildcar
 from boot.tables.formats.source import Source, with_columns, with_rows
 from boot.tables.formulas import computed
 from boot.tables.needs import named_columns
+from boot.tables.roles.assignment import FILE_COLUMNS
 from boot.tables.roles.headers import contents_of
 from boot.tables.vocabulary import kind_of, names_a_summary
 from boot_config import columns
@@ -37,7 +38,9 @@ def without_ignored(sources: Sequence[Source], ignored: Sequence[str]) -> list[S
     names = list(dict.fromkeys(name for source in sources for name in source.columns if name))
     hidden: set[str] = set()
     for wanted in ignored:
-        if not (found := [name for name in names if fits_wildcards(name, wanted)]):
+        found = [name for name in names if fits_wildcards(name, wanted)]
+        # Among several tables, this may also be the column of their names.
+        if not found and not (wanted in FILE_COLUMNS and len(sources) > 1):
             raise InputError(
                 f"--ignore: {sources[0].name} has no column {quoted(wanted)}."
                 f"{suggestion(wanted, names)} The columns are {listed(names, 30)}."

@@ -129,3 +129,13 @@ def test_other_rows_with_such_names_are_a_question(rows):
 def test_a_grade_in_a_covariate_is_no_summary():
     table = pd.DataFrame({"grade": ["good", "average"] * 5, "score": range(10)})
     assert only_group(table, metric="mean").rows == 10
+
+
+def test_gaps_in_files_that_hold_only_a_score_are_counted(tmp_path):
+    paths = [
+        save(tmp_path / "new.csv", "score\n0.5\nNA\n0.7\n0.9\n"),
+        save(tmp_path / "old.csv", "score\n0.1\n0.3\n0.2\n0.6\n"),
+    ]
+    options = {"command": "diff", "metric": "mean", "unpaired": "items"}
+    assert_refused(paths, "'new' lacks 1 of 4 rows", **options)
+    assert "'new' lacks 1 of 4 rows" in read(paths, drop_missing=True, **options).notes[0]

@@ -196,3 +196,13 @@ def test_each_model_may_have_its_own_weights_in_a_mean():
     bounds = np.quantile(new - old, [0.025, 0.975])
     assert [result.low, result.high] == pytest.approx(bounds, abs=0.1 * np.ptp(bounds))
     assert_refused(table.drop(0), "weights", command="diff", drop_missing=True, **options)
+
+
+def test_models_agree_on_a_true_value_that_one_stores_in_single_precision(tmp_path):
+    table = pd.DataFrame({"item": list("abc"), "label": [0.1, 1.9, 2.7], "score": [0.0, 2.0, 3.0]})
+    new = save(tmp_path / "new.parquet", table.astype({"label": "float32"}))
+    old = save(tmp_path / "old.csv", table)
+    (group,) = read([new, old], metric="mae").groups
+    assert group.target == pytest.approx(table.label)
+    save(old, table.assign(label=table.label + 1e-4))
+    assert_refused([new, old], "the models disagree", metric="mae")

@@ -355,3 +355,14 @@ def test_any_reshaping_gives_a_study_or_a_message(tmp_path, seed):
             assert re.search(r"--[a-z]+|t\.(csv|parquet)", str(error))  # noqa: PT017
         else:
             assert all(group.rows for group in groups)
+
+
+def test_the_names_of_files_can_be_ignored(tmp_path):
+    table = results(runs=1).drop(columns="run")
+    for model, name in (("new", "cv{}"), ("old", "gap{}_final")):
+        rows = table[table.model == model].drop(columns="model")
+        for part in range(3):
+            save(tmp_path / model / f"{name.format(part)}.csv", rows[part::3])
+    paths, options = [tmp_path / "new", tmp_path / "old"], {"command": "diff", **MEAN}
+    assert {"ignore": "file"} in offered(paths, **options)
+    assert contents(paths, ignore="file", **options) == contents(table, **options)

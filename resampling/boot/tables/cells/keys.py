@@ -55,7 +55,11 @@ def first_disagreement(key: Integers, values: NDArray[Any]) -> tuple[int, int] |
     """The first two rows that share their key but not their values, if there are any."""
     codes = renumber(key)[0]
     twins = first_rows(codes)[codes]
-    differs = (values != values[twins]).reshape(len(codes), -1).any(axis=1)
+    differs = values != values[twins]
+    if values.dtype.kind == "f" and differs.any():
+        # Programs store one true value with different last digits, or in single precision.
+        differs &= ~np.isclose(values, values[twins], rtol=np.finfo(np.float32).eps, atol=0)
+    differs = differs.reshape(len(codes), -1).any(axis=1)
     row = int(differs.argmax())
     return (int(twins[row]), row) if differs[row] else None
 

@@ -251,7 +251,7 @@ def _misnamed(path: Path, suffix: str) -> InputError | None:
     if is_packed or (real in _ZIPPED and suffix in _ZIPPED):
         return None
     if real == ".pkl":
-        return InputError(f"{path} is a pickle, which could run code. Save it as {_FORMAT_NAMES}.")
+        return InputError(f"{path} is a pickle, which could run code. Save it with numpy.save.")
     if real not in FORMATS and real not in PACKED:
         return InputError(f"{path} is an old or encrypted workbook. Save it as .xlsx or CSV.")
     stem = path.name if real in PACKED else split_suffix(path.name)[0]

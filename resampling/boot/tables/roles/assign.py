@@ -16,7 +16,7 @@ from boot.tables.files import paths
 from boot.tables.formats.source import Source
 from boot.tables.needs import INPUT_ROLES, Needs, named_columns
 from boot.tables.roles import scores
-from boot.tables.roles.assignment import CLASS, FILE_NAME, FILE_PATH, Assignment
+from boot.tables.roles.assignment import CLASS, FILE_COLUMNS, FILE_NAME, FILE_PATH, Assignment
 from boot.tables.roles.headers import Headers
 from boot.tables.rows.rows import POSITION, Rows
 from boot_config import columns
@@ -35,7 +35,7 @@ def assign_roles(
     roles = Assignment(headers, settings, needs, len(set(roots.values())) > 1)
     if len(roots) > 1:
         names = set(map(caseless, headers.names))
-        roles.file = "source_file" if "file" in names else "file"
+        roles.file = FILE_COLUMNS[FILE_COLUMNS[0] in names]
         headers.promised = {"run", columns.MODEL, roles.file} - names
     _follow_options(roles)
     _follow_default_names(roles)
@@ -251,11 +251,12 @@ def _add_columns_from_names(
     headers, sources = roles.headers, roles.headers.sources
     run = "run" if "run" in asked else FILE_NAME
     found = {columns.MODEL if columns.MODEL in asked else FILE_PATH: models}
-    if "run" in asked or roles.run in ([], [roles.file]):
+    reads_names = roles.file not in roles.settings.ignore
+    if reads_names and ("run" in asked or roles.run in ([], [roles.file])):
         found[run] = paths.run_names(sources, models, has_models=bool(roles.model or models))
         if found[run] and run not in headers.taken:
             roles.run.append(run)
-    if roles.file in headers.promised:
+    if reads_names and roles.file in headers.promised:
         found[roles.file] = paths.file_names(sources, models)
     for name, values in found.items():
         for source, value in values.items():

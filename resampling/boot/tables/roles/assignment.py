@@ -14,6 +14,8 @@ CLASS = "{class}"
 # The columns of runs and models that paths give, unless an option calls them `run` and `model`.
 FILE_NAME = "file name"
 FILE_PATH = "file path"
+# The column of what else the names of files differ in. It takes the first name that is free.
+FILE_COLUMNS = ("file", "source_file")
 
 
 @dataclass
@@ -56,7 +58,7 @@ class Assignment:
     where: dict[tuple[str, bool], list[str]] = field(default_factory=dict)
     control: dict[str, Sequence[str]] = field(default_factory=dict)
     # The name of the column for what the names of files differ in, besides runs and models.
-    file: str = "file"
+    file: str = FILE_COLUMNS[0]
     # The columns that were made of the names of files.
     from_names: set[str] = field(default_factory=set)
     # The columns on which a file of labels is joined -> their names in that file.

@@ -147,8 +147,10 @@ class _Spellings:
             )
             if len(true) > 2 or not numbers:
                 remedy = "Spell them as the labels are."
-                if any(number % 1 for number in numbers):
-                    remedy = f"Round them, as in --compute '{column}=round({column})'."
+                if class_of(column, self.is_exact) in true:
+                    remedy = f"For a column of scores for each class, give --score '{CLASS}'."
+                elif any(number % 1 for number in numbers):
+                    remedy = f"Round them, as in --compute '{column}=round(`{column}`)'."
                 raise InputError(f"{text} {remedy}")
             text += " If the column holds scores, from which score on is a row positive?"
             raise _ask(self.roles, Question("threshold", text))

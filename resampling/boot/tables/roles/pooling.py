@@ -16,7 +16,7 @@ from boot.tables.roles.factors import hidden_factor
 from boot.tables.roles.headers import DISCRETE
 from boot.tables.roles.scores import named_scores
 from boot.tables.rows.rows import POSITION, Rows
-from boot.tables.vocabulary import kind_of
+from boot.tables.vocabulary import kind_of, words_of
 from boot_config import columns
 from boot_config.columns import LAST
 from boot_config.errors import InputError
@@ -236,6 +236,8 @@ def _column_question(
         answers.append(
             Answer({"ignore": with_commas([name])}, "it is something else, such as a count")
         )
+    if kind == "file" and roles.item:
+        answers.append(Answer({"ignore": name}, "they mean nothing, and the items join the rows"))
     text = f"The unused column {quoted(name)} {holds} ({listed(values, 4)}). What is its role?"
     return Question(next(iter(answers[0].options)), text, (), answers)
 
@@ -266,6 +268,9 @@ def _hidden_kind(rows: Rows, roles: Assignment, column: str) -> str | None:
     if kind == "split":
         # Splits with numbers, not names, are repeated experiments.
         kind = kind if has_names else "run"
+        if has_names and "split" not in words_of(column):
+            # A `phase` or a `subset` with other values than train and test is a covariate.
+            return None
         return kind if is_open and values < len(rows) else None
     # One row for each task, fold or run is a sample of them. One for each model is not.
     return kind if kind == "model" or values < len(rows) else None

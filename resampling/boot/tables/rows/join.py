@@ -88,7 +88,10 @@ def choose_label_keys(roles: Assignment, labels: Source) -> None:
             f"The scores ({listed(stored)}) and {labels.name} need an id column of one name, "
             "unless their rows are in the same order. Which column says which item a row is?"
         )
-        by_position = Answer({"item": columns.ROW}, "the rows are in the same order in all files")
+        meaning = "the rows are in the same order in all files"
+        if score_ids:
+            meaning += f", whatever {listed(score_ids)} says"
+        by_position = Answer({"item": columns.ROW}, meaning)
         raise OpenQuestions(headers.table, [Question("item", text, others, [by_position])])
     if len(ids) == 1 and roles.is_item_open:
         roles.item = ids

@@ -45,7 +45,7 @@ def load_part(sources: Sequence[Source], roles: Assignment) -> Part:
         names = sorted(sources[table].name for table in without_rows)
         part.notes.append(f"No rows in {listed_files(names)}.")
     # Where a table has only scores, a row without any is a missing value and not a spacer.
-    if not set(filter(None, headers.in_scores)) <= set(roles.scores):
+    if not set(filter(None, headers.in_scores)) <= {*roles.scores, *headers.in_paths}:
         drop_blank_rows(rows, rows.stored, filter(headers.is_everywhere, headers.in_scores))
     _apply_conditions(part, roles, headers.in_scores)
     notes, part.questions = drop_summary_rows(rows, roles)
