@@ -10,6 +10,7 @@ import pickle
 from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
+from subprocess import Popen
 from typing import Any, TypeVar, cast
 
 import numpy as np
@@ -165,6 +166,10 @@ def _unless_damaged(unpickle: Callable[[], Any]) -> Any:
         return None
 
 
+def cache_of(compiled: Any) -> "_Cache":
+    return cast(_Cache, compiled._cache)
+
+
 class _Cache:
     """This is numba's cache, but a missing folder or a damaged file only means compiling again."""
 
@@ -172,6 +177,13 @@ class _Cache:
 
     def __init__(self, function: Callable[..., Any]) -> None:
         self._function = function
+        # A process that is compiling this kernel already.
+        self.filled_by: Popen[bytes] | None = None
+
+    @property
+    def awaits_first_entry(self) -> bool:
+        """Whether there is a cache, and it holds nothing of this version of the kernel."""
+        return bool(self._disk) and not self._disk._cache_file._load_index()
 
     @functools.cached_property
     def _disk(self) -> Any:
@@ -183,6 +195,8 @@ class _Cache:
         return disk
 
     def load_overload(self, signature: object, context: object) -> object:
+        if self.filled_by:
+            self.filled_by.wait()
         # The public method first loads all of numba's compiler, which running needs none of.
         compiled = self._disk and self._disk._load_overload(signature, context)
         if compiled is None:

@@ -9,6 +9,7 @@ from functools import partial
 from itertools import groupby
 from typing import Any, NamedTuple, TypeVar
 
+from boot.kernels.aside import draws_compiled_aside
 from boot.parallel.executors import in_order
 from boot.parallel.machine import available_cores
 from boot.parallel.processes import ProcessesIfSlow
@@ -155,6 +156,8 @@ def open_workers(threads: int | None = None, cluster: Any = None) -> Iterator[Wo
             stack.callback(pool.shutdown, cancel_futures=True)
             processes = ProcessesIfSlow(min(width, available_cores()))
             stack.callback(processes.close)
+            if available_cores() > 1:
+                stack.enter_context(draws_compiled_aside())
             yield Workers(width, pool, processes)
 
 

@@ -69,6 +69,16 @@ def test_a_first_run_says_so_and_a_plain_processor_gives_the_same_bytes(run_boot
     assert "Compiling" not in run_boot(*command, env=plain).stderr
 
 
+def test_the_kernel_that_is_compiled_aside_is_the_one_that_a_run_needs(run_boot, tmp_path):
+    cache = {"NUMBA_CACHE_DIR": str(tmp_path / "cache")}
+    subprocess.run([sys.executable, "-m", "boot.kernels.aside"], env=os.environ | cache, check=True)
+    before = list((tmp_path / "cache").rglob("*draw_counts*.nbc"))
+    (tmp_path / "rows.csv").write_text("score\n1\n2\n4\n")
+    assert run_boot("ci", "rows.csv", "--metric", "mean", env=cache).returncode == 0
+    assert len(before) == 1
+    assert list((tmp_path / "cache").rglob("*draw_counts*.nbc")) == before
+
+
 def test_code_that_changes_after_import_is_not_cached(tmp_path):
     edited = "import boot.kernels.compiling as c; c._source_digest = lambda: b'edited'\n"
     assert run(tmp_path, edited) == ["compiling", "0.875"]
