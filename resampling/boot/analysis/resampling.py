@@ -27,7 +27,7 @@ from boot.resample.draws import Sampler, blocks_for, steps_through
 # These are rough seconds: to scan a row for one block, for Python to set up one column of one
 # method, and for one call of a user's function and each of its rows.
 _PER_ROW = 3e-9
-_PER_COLUMN = 2e-4
+_PER_COLUMN = 1e-3
 _PER_CALL, _PER_ROW_OF_A_CALL = 2e-4, 5e-8
 # From this many rows on, the scores are sorted side by side.
 _ROWS_FOR_THREADS = 50_000

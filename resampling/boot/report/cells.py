@@ -78,7 +78,7 @@ def cell_text(cell: Any, digits: int) -> str:
     return number_text(cell, digits) if isinstance(cell, float) else str(cell)
 
 
-def listed(names: Sequence[str]) -> str:
+def joined_with_and(names: Sequence[str]) -> str:
     """Join names, as in ``a, b and c``."""
     return " and ".join(filter(None, [", ".join(names[:-1]), names[-1]]))
 

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from boot.methods.registry import known_methods
-from boot.report.cells import counted, listed
+from boot.report.cells import counted, joined_with_and
 from boot.report.names import common_baseline, has_one_score, metric_name, score_name
 from boot.results.summary import Row, Summary
 
@@ -50,7 +50,7 @@ def statistic_name(summary: Summary, row: Row | None = None) -> str:
 
 
 def metric_names(rows: Iterable[Row]) -> str:
-    return listed([metric_name(row) for row in {row.metric: row for row in rows}.values()])
+    return joined_with_and([metric_name(row) for row in {row.metric: row for row in rows}.values()])
 
 
 def is_averaged(summary: Summary) -> bool:
@@ -136,7 +136,7 @@ def conditions(summary: Summary, verb: str) -> str:
     for column, values in summary.settings.where.items():
         negation = " not" if column.endswith("!") else ""
         clauses.append(f"{column.removesuffix('!')} {verb}{negation} {' or '.join(values)}")
-    return listed(clauses)
+    return joined_with_and(clauses)
 
 
 def sizes(summary: Summary) -> str:
@@ -151,7 +151,7 @@ def sizes(summary: Summary) -> str:
         counts.append(_span(items, nouns.item, nouns.plurals["items"]))
     if not counts or any(row.rows > max(row.runs, row.items) for row in rows):
         counts.append(_span([row.rows for row in rows], "row", "rows"))
-    text = listed(counts)
+    text = joined_with_and(counts)
     if positives := [row.positives for row in rows if row.positives is not None]:
         text += f" ({_span(positives, 'positive', 'positives')})"
     groups = len({row.group for row in rows})
@@ -225,16 +225,16 @@ def _pairing(summary: Summary, units: Sequence[str]) -> Iterator[str]:
     subject = "Both models" if summary.has_pairs and has_one_score(summary) else "The models"
     if shared := [plurals[unit] for unit in units if unit not in unpaired]:
         rows = ", but each has its own rows" if "rows" in unpaired else ""
-        yield f"{subject} were scored on the same {listed(shared)}{rows}."
+        yield f"{subject} were scored on the same {joined_with_and(shared)}{rows}."
     if separate := [plurals[unit] for unit in units if unit in unpaired]:
-        yield f"Each model has its own {listed(separate)}."
+        yield f"Each model has its own {joined_with_and(separate)}."
 
 
 def _clusters(summary: Summary, counts: Sequence[int]) -> str:
     roles, items = summary.roles, nouns_of(summary).plurals["items"].capitalize()
     if roles.cluster_by:
         clusters = _span(counts, "cluster", "clusters")
-        text = f"{items} with the same {listed(roles.cluster_by)} are drawn together"
+        text = f"{items} with the same {joined_with_and(roles.cluster_by)} are drawn together"
         if roles.time:
             text += ", as are neighbours in time that look alike"
         return f"{text}, in {clusters}."
@@ -268,7 +268,7 @@ def _method_sentences(summary: Summary) -> Iterator[str]:
     if all(rows[0].interval == "exact" for rows in summary.comparisons):
         how += ", which here is the exact binomial interval"
     if checks:
-        how += f", with {listed(checks)} as a check"
+        how += f", with {joined_with_and(checks)} as a check"
     if draws_at_random(summary):
         how += f"; {counted(settings.resamples, 'resample')}, seed {settings.seed}"
     yield f"{how}."

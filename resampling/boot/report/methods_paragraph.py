@@ -3,7 +3,7 @@
 from boot.methods.references import REFERENCES
 from boot.methods.registry import known_methods
 from boot.report import heading
-from boot.report.cells import counted, listed
+from boot.report.cells import counted, joined_with_and
 from boot.report.formats import markdown_text
 from boot.report.names import score_name
 from boot.report.notes import without_advice
@@ -26,11 +26,11 @@ def _estimates(summary: Summary) -> list[str]:
     roles, settings = summary.roles, summary.settings
     scores = list(dict.fromkeys(map(score_name, summary.rows)))
     noun = "pair" if summary.has_pairs else "score"
-    subject = listed(scores) if len(scores) <= _MOST_NAMED else counted(len(scores), noun)
+    subject = joined_with_and(scores) if len(scores) <= _MOST_NAMED else counted(len(scores), noun)
     statistic = heading.metric_names(summary.rows)
     if summary.has_pairs:
         statistic = f"difference in {statistic}"
-    apart = f", separately by {listed(roles.groups)}" if roles.groups else ""
+    apart = f", separately by {joined_with_and(roles.groups)}" if roles.groups else ""
     sentences = [
         f"We estimated the {statistic} for {subject}{apart}.",
         f"The data were {heading.sizes(summary)}.",
@@ -44,7 +44,9 @@ def _estimates(summary: Summary) -> list[str]:
     if settings.threshold is not None:
         sentences.append(f"A score of {settings.threshold:g} or more was a positive decision.")
     if roles.flipped:
-        sentences.append(f"For {listed(roles.flipped)}, lower scores meant the positive class.")
+        sentences.append(
+            f"For {joined_with_and(roles.flipped)}, lower scores meant the positive class."
+        )
     if roles.weight:
         sentences.append(f"Rows were weighted by {roles.weight}.")
     if heading.is_averaged(summary):

@@ -4,7 +4,7 @@ import re
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 
-from boot.report.cells import counted, harmless, listed
+from boot.report.cells import counted, harmless, joined_with_and
 from boot.report.heading import blind_spots
 from boot.report.names import dimensions
 from boot.results.summary import Row, Summary
@@ -101,7 +101,7 @@ class _Names:
         for methods in with_same_results.values():
             parts = []
             if len(methods) < self._methods:
-                parts.append(listed(methods))
+                parts.append(joined_with_and(methods))
             if self._total > 1:
                 parts.append(self._some(by_method[methods[0]], _NAMED_IN_NOTES))
             places.append(" for ".join(parts))
