@@ -104,7 +104,7 @@ def _question(study: Study, found: Sequence[Widening]) -> Question:
             answers.append(Answer({"run": column}, "each is another run of the experiment"))
         answers.append(Answer({"by": column}, "report each apart"))
     units = "clusters" if study.roles.cluster_by else "rows"
-    meaning = f"none of these: the {units} were sampled one by one, and this only describes them"
+    meaning = f"none of these; the {units} were sampled one by one"
     answers.append(Answer({"no_item": True}, meaning))
     text = " ".join([*map(_finding, found), "How were the rows sampled?"])
     return Question("cluster_by", text, alternatives=answers)

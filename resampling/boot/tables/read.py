@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence, Siz
 from dataclasses import dataclass, replace
 from functools import partial
 from itertools import compress, takewhile
+from os import PathLike
 from pathlib import Path
 from typing import Any
 
@@ -75,10 +76,12 @@ def read_study(
 
 
 def _is_quick_to_read(data: Any) -> bool:
-    try:
-        files = find_files(as_paths(data))
-    except InputError:
-        return not isinstance(data, Sized) or len(data) <= _QUICK_ROWS
+    if isinstance(data, Mapping):
+        return all(len(cells) <= _QUICK_ROWS for cells in data.values() if isinstance(cells, Sized))
+    if not (data is None or isinstance(data, str | PathLike | list | tuple)):
+        return isinstance(data, Sized) and len(data) <= _QUICK_ROWS
+    piped = [path for path in as_paths(data) if path is STANDARD_INPUT]
+    files = [*find_files(data), *piped]
     return len(files) <= _QUICK_FILES and sum(map(size_of, files)) <= _QUICK_BYTES
 
 

@@ -187,10 +187,11 @@ def open_file(path: Path, hints: Hints) -> Source:
             suffix = str(by_content)
         elif not suffix or hints.columns or _is_plain_text(path):
             suffix = ".txt"
+        elif by_content == ".xls":
+            raise _old_workbook(path)
         else:
             remedy = "Unpack it" if suffix in (".tar", ".tgz") else f"Save it as {_FORMAT_NAMES}"
-            refusal = InputError(f"{path}: boot does not read {suffix} files. {remedy}.")
-            raise (by_content == ".xls" and _misnamed(path, suffix)) or refusal
+            raise InputError(f"{path}: boot does not read {suffix} files. {remedy}.")
     try:
         reader = _READERS[FORMATS[suffix]]
         source = reader(path, hints)
@@ -241,6 +242,10 @@ def _is_plain_text(path: Path) -> bool:
         return not re.search(rb"^\x80|[\0-\x08]", file.read(1024))
 
 
+def _old_workbook(path: Path) -> InputError:
+    return InputError(f"{path} is an old or encrypted workbook. Save it as .xlsx or CSV.")
+
+
 def _misnamed(path: Path, suffix: str) -> InputError | None:
     """The cause, if a file could not be read because it is not what its name says."""
     real = _suffix_by_content(path)
@@ -253,7 +258,7 @@ def _misnamed(path: Path, suffix: str) -> InputError | None:
     if real == ".pkl":
         return InputError(f"{path} is a pickle, which could run code. Save it with numpy.save.")
     if real not in FORMATS and real not in PACKED:
-        return InputError(f"{path} is an old or encrypted workbook. Save it as .xlsx or CSV.")
+        return _old_workbook(path)
     stem = path.name if real in PACKED else split_suffix(path.name)[0]
     remedy = "Unpack it first" if path is STANDARD_INPUT else f"Rename it to {stem}{real}"
     return InputError(f"{path} has the content of a {real} file. {remedy}.")
