@@ -277,3 +277,13 @@ def test_a_cache_spares_later_calls_the_files(tmp_path):
         path.write_text("gone")
     options = {"score": "e", "by": "attack"}
     assert contents(folder, cache=cache, **options) == contents(STUDY, **options)
+
+
+@pytest.mark.parametrize(("numbers", "is_asked"), [((1, 2, 3), True), ((18, 34, 50), False)])
+def test_files_that_count_up_are_not_taken_for_models(tmp_path, numbers, is_asked):
+    for number in numbers:
+        save(tmp_path / f"net-{number}.csv", f"label,score\n0,0.{number}\n1,0.9\n")
+    if is_asked:
+        assert_refused(tmp_path, "--run file", "--model-column file")
+    else:
+        assert len(read(tmp_path).roles.scores) == 3

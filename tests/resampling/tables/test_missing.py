@@ -139,3 +139,11 @@ def test_gaps_in_files_that_hold_only_a_score_are_counted(tmp_path):
     options = {"command": "diff", "metric": "mean", "unpaired": "items"}
     assert_refused(paths, "'new' lacks 1 of 4 rows", **options)
     assert "'new' lacks 1 of 4 rows" in read(paths, drop_missing=True, **options).notes[0]
+
+
+def test_the_methods_paragraph_says_what_was_left_out_and_filled_in():
+    table = frame().assign(d=lambda rows: rows.d.where(rows.index > 0))
+    result = boot.ci(table, where="item!=d", fill_missing=0)
+    paragraph = " ".join(boot.table(result, format="methods").split())
+    assert "rows where item was not d." in paragraph
+    assert "A missing score counted as 0." in paragraph

@@ -366,3 +366,9 @@ def test_the_names_of_files_can_be_ignored(tmp_path):
     paths, options = [tmp_path / "new", tmp_path / "old"], {"command": "diff", **MEAN}
     assert {"ignore": "file"} in offered(paths, **options)
     assert contents(paths, ignore="file", **options) == contents(table, **options)
+
+
+def test_the_rows_of_a_melted_file_may_be_its_runs():
+    table = results().query("model == 'new'").drop(columns="model").assign(run=lambda t: t.run + 1)
+    by_run = table.pivot(index="run", columns="item", values="score").reset_index(drop=True)
+    assert contents(by_run, melt="{item}", run="row", **MEAN) == contents(table, **MEAN)

@@ -133,6 +133,7 @@ def loaded_source(name: object, table: pa.Table, **details: Any) -> Source:
 
 def with_columns(source: Source, added: Mapping[str, Any], without: Collection[str] = ()) -> Source:
     """The table with further or replaced columns. One given as a function is computed when read."""
+    without = set(without)
     kept = [place for place, name in enumerate(source.columns) if name not in without]
     names = tuple(source.columns[place] for place in kept)
     names += tuple(name for name in added if name not in names)
