@@ -64,7 +64,9 @@ def numbers_of(cells: pa.ChunkedArray, decimal_comma: bool = False) -> Floats:
     """
     if not holds_lists(cells):
         return _plain_numbers(cells, decimal_comma)
-    is_filled = ~(matches(cells, MISSING) if is_text(cells) else False) & ~is_blank(cells)
+    is_filled = ~is_blank(cells)
+    if is_text(cells):
+        is_filled &= ~matches(cells, MISSING)
     rows = np.flatnonzero(is_filled)
     lists = cells if len(rows) == len(cells) else cells.take(rows)
     if is_text(lists):
