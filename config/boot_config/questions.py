@@ -82,9 +82,10 @@ class Question:
         elif self.candidates:
             opening = "Its value may be " if answers else ""
             lines.append(f"      {opening}{_either(self.candidates)}")
-        place = 1 if self.alternatives_first else len(lines)
-        lines[place:place] = [f"      {answer}" for answer in answers]
-        return "\n".join(lines)
+        spelled = [f"      {answer}" for answer in answers]
+        if self.alternatives_first:
+            return "\n".join([lines[0], *spelled, *lines[1:]])
+        return "\n".join([*lines, *spelled])
 
 
 class OpenQuestions(InputError):  # noqa: N818

@@ -80,6 +80,7 @@ class _Formula:
     def _number(self, node: ast.expr) -> Any:
         match node:
             case ast.Constant(value=int() | float() as value):
+                # The sign turns True into 1. As text, a huge integer becomes inf, not an error.
                 return np.float64(str(+value))
             case ast.Name():
                 return self._read(node, lambda cells: numbers_of(cells, self._source.decimal_comma))
@@ -119,14 +120,13 @@ class _Formula:
         column = ColumnNames(source.columns).named_by("--compute", name, source.name)
         try:
             values = convert(source.cells(column))
+            if getattr(values, "ndim", 1) == 1:
+                return values
         except CellError as error:
-            place = f"{source.name}, {source.locate(error.row)}, column {quoted(column)}"
-            raise InputError(f"{place}: {error}") from None
+            raise InputError(f"{source.place(error.row, column)}: {error}") from None
         except pa.ArrowException:
-            values = np.empty((0, 0))
-        if getattr(values, "ndim", 1) > 1:
-            raise self._error(f"{quoted(column)} does not hold one value in each cell")
-        return values
+            pass
+        raise self._error(f"{quoted(column)} does not hold one value in each cell")
 
     def _error(self, cause: str) -> InputError:
         return InputError(

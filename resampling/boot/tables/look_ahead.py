@@ -26,7 +26,9 @@ def with_later_questions(
     assumed: list[str] = []
     for _ in range(_MOST_ANSWERS):
         answer = next((question.answers[0] for question in still_open if question.answers), None)
-        if answer is None or _says_nothing_new(answer, assumed):
+        if answer is None or set(answer.words) <= set(assumed):
+            break
+        if not answer.options.keys() <= type(settings).model_fields.keys():
             break
         assumed += answer.words
         try:
@@ -44,12 +46,8 @@ def with_later_questions(
     return OpenQuestions(error.subject, asked, error.background)
 
 
-def _says_nothing_new(answer: Answer, assumed: list[str]) -> bool:
-    return set(answer.words) <= set(assumed)
-
-
 def _is_same(one: Question, other: Question) -> bool:
-    """Each of --by and --where may settle several columns. Any other option is given once."""
+    """Whether two questions ask the same. An option such as --by may answer several."""
     if one.option != other.option:
         return False
     return one.option not in ADDING_OPTIONS or one.answers[:1] == other.answers[:1]
@@ -58,8 +56,7 @@ def _is_same(one: Question, other: Question) -> bool:
 def _with_answer(settings: TableSettings, answer: Answer) -> TableSettings:
     changes: dict[str, Any] = {}
     for name, text in answer.options.items():
-        if (field := type(settings).model_fields.get(name)) is None:
-            raise InputError(f"This command has no option {name}.")
+        field = type(settings).model_fields[name]
         kind: Any = Annotated[field.annotation, field]
         value, given = TypeAdapter(kind).validate_python(text), getattr(settings, name)
         if name in ADDING_OPTIONS:

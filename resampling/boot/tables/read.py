@@ -13,7 +13,7 @@ import numpy as np
 
 from boot.design.study import Group, Roles, Study
 from boot.tables.cells import keys
-from boot.tables.cells.words import caseless, merged_notes, quoted
+from boot.tables.cells.words import caseless, quoted
 from boot.tables.files.finding import STANDARD_INPUT, Candidate, as_paths, find_files
 from boot.tables.files.paths import add_path_columns, run_number
 from boot.tables.formats import sklearn_results
@@ -198,13 +198,9 @@ def _open_tables(
     if settings.ignore:
         sources = without_ignored([*sources, *filter(None, [labels])], settings.ignore)
         labels = sources.pop() if labels else None
-    reshaped = [reshape(source, settings) for source in sources]
+    reshaped, notes = reshape(sources, settings)
     found.tables = dict(zip(reshaped, found.tables.values(), strict=True))
-    found.notes += merged_notes(
-        (note, table.name)
-        for before, table in zip(sources, reshaped, strict=True)
-        for note in table.notes[len(before.notes) :]
-    )
+    found.notes += notes
     return found, paths, labels
 
 

@@ -5,7 +5,6 @@ Each gives a new `Source`, whose messages still name the places in the file.
 """
 
 import re
-from collections import Counter
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
 
@@ -15,16 +14,24 @@ import pyarrow.compute as pc
 
 from boot.arrays import Integers
 from boot.tables.cells.ids import ids_of
-from boot.tables.cells.keys import refuse_too_many_rows
-from boot.tables.cells.numbers import as_flags, holds_lists, is_text
+from boot.tables.cells.keys import occurrences, refuse_too_many_rows
+from boot.tables.cells.numbers import as_flags, holds_lists, is_text, matches
 from boot.tables.cells.patterns import NamePattern
-from boot.tables.cells.words import PADDING, ColumnNames, caseless, fits_wildcards, listed, quoted
+from boot.tables.cells.words import (
+    PADDING,
+    ColumnNames,
+    caseless,
+    fits_wildcards,
+    listed,
+    merged_notes,
+    quoted,
+)
 from boot.tables.formats.source import Source, with_columns, with_rows
 from boot.tables.formulas import computed
 from boot.tables.needs import named_columns
 from boot.tables.roles.assignment import FILE_COLUMNS
 from boot.tables.roles.headers import contents_of
-from boot.tables.vocabulary import kind_of, names_a_summary
+from boot.tables.vocabulary import kind_of, names_a_summary, words_of
 from boot_config import columns
 from boot_config.errors import InputError, suggestion
 from boot_config.tables import TableSettings
@@ -47,24 +54,33 @@ def without_ignored(sources: Sequence[Source], ignored: Sequence[str]) -> list[S
             )
         hidden.update(found)
     return [
-        source
-        if source.log
-        else replace(source, columns=tuple("" if c in hidden else c for c in source.columns))
+        replace(source, columns=tuple("" if name in hidden else name for name in source.columns))
         for source in sources
     ]
 
 
-def reshape(source: Source, settings: TableSettings) -> Source:
-    """Return the table as the options shape it. Its notes say what was done."""
+def reshape(sources: Sequence[Source], settings: TableSettings) -> tuple[list[Source], list[str]]:
+    """Return the tables as the options shape them, and notes that say what was done."""
+    named = [*named_columns(settings), *(name.removesuffix("!") for name in settings.where)]
+    numbered = {caseless(match[1]) for name in named if (match := re.fullmatch(r"(.+)#\d+", name))}
+    in_formulas = re.findall(r"(?<=`)[^`]+(?=`)|\w+", " ".join(settings.compute.values()))
+    with_role = {*map(caseless, [*named, *settings.extract, *settings.explode, *in_formulas])}
+    tables, notes = [], []
+    for source in sources:
+        table = _number_repeated_names(source, numbered) if numbered else source
+        table = _apply_steps(table, settings, with_role)
+        tables.append(table)
+        notes += [(note, table.name) for note in table.notes[len(source.notes) :]]
+    return tables, merged_notes(notes)
+
+
+def _apply_steps(source: Source, settings: TableSettings, with_role: set[str]) -> Source:
+    """`with_role` has the columns that some option names, without case."""
     if source.log and (settings.melt or settings.explode or settings.ignore):
         raise InputError(
             f"{source.name} is an evaluation log, whose header gives its shape. Drop --melt, "
             "--explode and --ignore."
         )
-    named = [*named_columns(settings), *(name.removesuffix("!") for name in settings.where)]
-    source = _with_twins_numbered(source, named)
-    in_formulas = re.findall(r"(?<=`)[^`]+(?=`)|\w+", " ".join(settings.compute.values()))
-    with_role = {*map(caseless, [*named, *settings.extract, *settings.explode, *in_formulas])}
     if settings.melt:
         source = _melt(source, settings, with_role)
     if settings.explode:
@@ -80,16 +96,14 @@ def reshape(source: Source, settings: TableSettings) -> Source:
     return source
 
 
-def _with_twins_numbered(source: Source, named: Collection[str]) -> Source:
-    """Columns that share a name become `name#1` and `name#2`, where an option calls one so."""
-    twins = {caseless(match[1]) for name in named if (match := re.fullmatch(r"(.+)#\d+", name))}
-    twins = {name for name in twins if list(map(caseless, source.columns)).count(name) > 1}
-    if not twins:
-        return source
-    seen, names = Counter[str](), []
-    for name in source.columns:
-        seen[caseless(name)] += 1
-        names.append(f"{name}#{seen[caseless(name)]}" if caseless(name) in twins else name)
+def _number_repeated_names(source: Source, wanted: set[str]) -> Source:
+    """Columns that share one of these names become `name#1` and `name#2`."""
+    keys = list(map(caseless, source.columns))
+    repeated = {key for key in wanted if keys.count(key) > 1}
+    names = (
+        f"{name}#{earlier + 1}" if key in repeated else name
+        for name, key, earlier in zip(source.columns, keys, occurrences(keys), strict=True)
+    )
     return replace(source, columns=tuple(names))
 
 
@@ -99,7 +113,8 @@ def _melt(source: Source, settings: TableSettings, named: set[str]) -> Source:
     summaries: list[str] = []
     for text in settings.melt:
         found = _columns_to_melt(source, text)
-        if caseless(text) not in map(caseless, source.columns):
+        is_one_name = caseless(text) in map(caseless, source.columns)
+        if not is_one_name:
             if clash := {source.columns[p] for p in found}.intersection(settings.score):
                 raise InputError(
                     f"--melt moves {listed(sorted(clash))} into one column, 'score'. Drop --score."
@@ -154,9 +169,11 @@ def _columns_to_melt(source: Source, text: str) -> dict[int, dict[str, str]]:
 def _only_results(
     source: Source, found: dict[int, dict[str, str]], named: set[str], pattern: str
 ) -> dict[int, dict[str, str]]:
-    """Leave the columns that have a role. '{item}' fits ids and text too, and they stay as well."""
+    """Of the columns that fit a pattern, return those that have no role and hold results."""
     positions = [p for p in found if caseless(source.columns[p]) not in named]
-    if positions and not re.search(r"[^\W_]", re.sub(r"\{.*?\}", "", pattern)):
+    # Letters outside the braces, as in 'fold{run}', already single out the columns that are meant.
+    has_fixed_text = bool(words_of(re.sub(r"\{.*?\}", "", pattern)))
+    if positions and not has_fixed_text:
         roles = set(columns.KNOWN).difference(columns.SCORES)
         heads = zip(positions, source.head(positions).columns, strict=True)
         positions = [
@@ -174,8 +191,8 @@ def _has_a_number(cells: pa.ChunkedArray, decimal_comma: bool) -> bool:
     contents = contents_of(cells, decimal_comma)
     if contents != "text":
         return contents not in ("timestamps", "objects")
-    starts_with_digit = pc.match_substring_regex(cells.cast(pa.large_string()), r"^\s*[-+.]?\d")
-    return 2 * int(as_flags(starts_with_digit).sum()) >= len(cells)
+    starts_with_digit = matches(cells.cast(pa.large_string()), r"^\s*[-+.]?\d")
+    return 2 * int(starts_with_digit.sum()) >= len(cells)
 
 
 def _stacked(melted: Sequence[pa.ChunkedArray]) -> pa.ChunkedArray:
@@ -199,8 +216,9 @@ def _stacked(melted: Sequence[pa.ChunkedArray]) -> pa.ChunkedArray:
 def _explode(source: Source, wanted: Sequence[str], named: set[str]) -> Source:
     """Make a row of each entry of the lists in some columns."""
     names = [ColumnNames(source.columns).named_by("--explode", n, source.name) for n in wanted]
+    heads = source.head(range(len(source.columns))).columns
     for name in names:
-        first_cell = "".join(map(str, source.head([source.columns.index(name)])[0][:1].to_pylist()))
+        first_cell = "".join(map(str, heads[source.columns.index(name)][:1].to_pylist()))
         if first_cell.startswith("[{"):
             raise InputError(
                 f"--explode: {quoted(name)} in {source.name} holds lists of objects. In JSON, name "
@@ -215,7 +233,7 @@ def _explode(source: Source, wanted: Sequence[str], named: set[str]) -> Source:
     for name in others:
         if (differs := lengths[name] != lengths[first]).any():
             raise InputError(
-                f"{source.name}, {source.locate(int(differs.argmax()))}: the lists in "
+                f"{source.place(int(differs.argmax()))}: the lists in "
                 f"{quoted(first)} and {quoted(name)} differ in length. Make them equal."
             )
     sizes = lengths[first].astype(np.int64)
@@ -225,8 +243,11 @@ def _explode(source: Source, wanted: Sequence[str], named: set[str]) -> Source:
     _refuse_taken_names(source, "--explode", [_ENTRY])
     added = {name: pc.list_flatten(cells) for name, cells in lists.items()}
     # A copy of every other list for each entry would take quadratic memory.
-    heads = zip(source.columns, source.head(range(len(source.columns))).columns, strict=True)
-    idle = [name for name, cells in heads if caseless(name) not in named and holds_lists(cells)]
+    idle = [
+        name
+        for name, cells in zip(source.columns, heads, strict=True)
+        if caseless(name) not in named and holds_lists(cells)
+    ]
     return replace(
         _repeated(source, origins, added | {_ENTRY: pa.array(entries)}, without=idle),
         locate=lambda row: f"{source.locate(int(origins[row]))}, entry {entries[row]:,}",
@@ -236,13 +257,13 @@ def _explode(source: Source, wanted: Sequence[str], named: set[str]) -> Source:
 def _lists_in(cells: pa.ChunkedArray) -> pa.ChunkedArray | None:
     """The cells as lists, if they are any. An empty one holds one missing value."""
     if is_text(cells):
-        if not as_flags(pc.match_substring_regex(cells, r"^\s*[\[(]")).any():
+        if not matches(cells, r"^\s*[\[(]").any():
             return None
         inner = pc.utf8_trim(cells.fill_null(""), PADDING + "[]()'\"")
         # NumPy prints no commas.
-        has_commas = as_flags(pc.match_substring(inner, ",")).any()
+        has_commas = matches(inner, ",").any()
         return pc.split_pattern_regex(inner, r"""['"]?\s*,\s*['"]?""" if has_commas else r"\s+")
-    if not isinstance(cells.type, pa.ListType | pa.LargeListType | pa.FixedSizeListType):
+    if not holds_lists(cells):
         return None
     entries = cells.type.value_type
     cells = cells.cast(pa.large_list(pa.float64() if pa.types.is_null(entries) else entries))
@@ -262,16 +283,18 @@ def _extract(source: Source, wanted: str, pattern: NamePattern, settings: TableS
         ) from None
     parts = pattern.split(ids.values.cast(pa.large_string()))
     is_unfit = as_flags(parts.is_null())
-    is_unfit[:1] &= not ids.has_empty
+    if ids.has_empty:
+        # An empty cell stays empty in all the new columns.
+        is_unfit[0] = False
     for name, values in settings.where.items():
         if caseless(name.removesuffix("!")) == caseless(column):
             is_unfit &= ids.values_named(values, case_sensitive=False) != name.endswith("!")
     if is_unfit.any() and not settings.drop_missing:
         row = int(is_unfit[ids.codes].argmax())
         raise InputError(
-            f"{source.name}, {source.locate(row)}, column {quoted(column)}: "
-            f"{quoted(ids.name_at(row))} does not fit --extract {quoted(pattern.text)}. Change the "
-            "pattern (* stands for any text), or leave out such rows with --drop-missing."
+            f"{source.place(row, column)}: {quoted(ids.name_at(row))} does not fit --extract "
+            f"{quoted(pattern.text)}. Change the pattern (* stands for any text), or leave out "
+            "such rows with --drop-missing."
         )
     added = {
         column if caseless(field) == caseless(column) else field: cells.take(ids.codes)

@@ -50,9 +50,13 @@ def test_all_missing_roles_are_asked_for_at_once():
 
 def test_a_direction_and_missing_values_are_asked_for_with_the_roles():
     table = pd.DataFrame({"a": [1.5, 2, None], "b": [2.5, 1, 3], "c": [0.5, 7, 1]})
-    assert {"better", "score", "fill_missing"} <= set(
-        questions(table, command="rank", metric="mean")
-    )
+    asked = questions(table, command="rank", metric="mean")
+    assert {option for option in asked if not asked[option].assumes} == {
+        "better",
+        "score",
+        "fill_missing",
+    }
+    assert [option for option in asked if asked[option].assumes] == ["model_column"]
     assert "better" in questions(table, command="rank")
 
 
@@ -150,7 +154,10 @@ def test_predicted_classes_need_only_a_metric(classes):
     table = pd.DataFrame({"true_label": truth, "predicted_label": predicted})
     if len(classes) > 2:
         table["confidence"] = RNG.random(40)
-    assert [one.option for one in questions(table).values() if not one.assumes] == ["metric"]
+    asked = questions(table)
+    assert [option for option in asked if not asked[option].assumes] == ["metric"]
+    # Two classes also suit the AUC, which would need a score.
+    assert list(asked) == (["metric", "score"] if len(classes) == 2 else ["metric"])
     assert boot.ci(table, metric="accuracy").estimate[0] == pytest.approx(
         np.mean(truth == predicted)
     )

@@ -53,6 +53,7 @@ class NamePattern:
         parts = []
         for place, piece in enumerate(self._pieces):
             if place % 2 == 0:
+                # Each character is written as its code point, so that none has a special meaning.
                 parts.append("".join(rf"\x{{{ord(letter):x}}}" for letter in piece))
             elif piece == "*":
                 parts.append(f".*{lazy}")
@@ -61,14 +62,15 @@ class NamePattern:
         return f"(?s)^{''.join(parts)}$"
 
 
-def patterns_around(part: str, field: str, names: pa.Array) -> list[str]:
-    """Patterns that may give this part of some name as the field, by the separators around it."""
+def pattern_around(part: str, field: str, names: pa.Array) -> str | None:
+    """A pattern that gives this part of some name as the field, by the separators around it."""
     examples = names.filter(pc.match_substring(names, part))[:1].to_pylist()
     if not examples:
-        return []
+        return None
     before, _, after = examples[0].partition(part)
-    if before[-1:].isalnum() or after[:1].isalnum():
-        return []
+    separators = before[-1:] + after[:1]
+    if any(character.isalnum() or character in "{}" for character in separators):
+        return None
     start = f"*{before[-1]}" * before.count(before[-1]) if before else ""
     end = f"{after[0]}*" if after else ""
-    return [f"{start}{{{field}}}{end}"] if "{" not in start + end and "}" not in start + end else []
+    return f"{start}{{{field}}}{end}"

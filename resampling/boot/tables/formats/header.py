@@ -72,15 +72,17 @@ def find_header(rows: TextRows, hints: Hints) -> Header:
 
     best = max(range(len(rows)), key=merit)
     names = list(map(tidy, rows[best]))
-    # Under two levels, a row of names repeats some, or leaves merged cells empty.
-    if len(set(names[1:])) < len(names[1:]) and merit(best)[0] < 2:
+    # Under two levels, a row of names repeats some, or leaves merged cells empty. A row with
+    # several expected names is a whole header all the same.
+    has_repeats, known = len(set(names[1:])) < len(names[1:]), merit(best)[0]
+    if has_repeats and known < 2:
         for top in (best - 1, best):
             if top >= 0 and (header := _of_two_rows(rows[top:], is_wordy[top:], hints)):
                 return replace(header, skipped=top + header.skipped)
     if names and not names[0] and any(row and row[0].strip() for row in rows[best + 1 :]):
         names[0] = columns.SAVED_INDEX
     notes = ("Passed over the text above the header",) if any(filled[:best]) else ()
-    return Header(tuple(names), best + 1, merit(best)[0], notes)
+    return Header(tuple(names), best + 1, known, notes)
 
 
 def _of_two_rows(rows: TextRows, is_wordy: Sequence[bool], hints: Hints) -> Header | None:

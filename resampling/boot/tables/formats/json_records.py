@@ -79,8 +79,10 @@ def records_in(value: Any, expected: frozenset[str], path: Path) -> list[Any]:
             # This is how pandas writes a frame by default.
             rows = ({key: cells[row] for key, cells in value.items()} for row in first)
             return [{SAVED_INDEX: key} | row for key, row in zip(first, rows, strict=True)]
-    if not named and all(_is_column(cells) and cells[1:] for cells in value.values()):
-        named = value if len(set(map(len, value.values()))) == 1 else {}
+    # Whatever their names, lists of one length are the columns of a table.
+    has_only_lists = all(_is_column(cells) and len(cells) > 1 for cells in value.values())
+    if not named and has_only_lists and len(set(map(len, value.values()))) == 1:
+        named = value
     lengths = {key: len(cells) for key, cells in named.items() if _is_column(cells)}
     if len(set(lengths.values())) > 1:
         raise InputError(f"{path}: the lists {listed(lengths)} differ in length. Make them equal.")

@@ -104,6 +104,7 @@ def open_files(paths: list[Path], hints: Hints, cache: Cache | None) -> Found:
             continue
         if path is not STANDARD_INPUT:
             found.files.append(path)
+    # An empty file, such as the marker of a finished job, needs no note.
     unread = [path for path in unread if path.is_dir() or (path.exists() and path.stat().st_size)]
     found.pass_over(unread, "name a file to have it read.")
     # Beside tables, a file of one object holds settings. Otherwise it holds the results of a run.

@@ -17,7 +17,7 @@ import pyarrow.compute as pc
 from boot.arrays import Flags, Integers
 from boot.parallel.machine import available_cores
 from boot.tables.cells.keys import refuse_too_many_rows
-from boot.tables.cells.words import ColumnNames, tidy
+from boot.tables.cells.words import ColumnNames, quoted, tidy
 from boot.tables.files.finding import STANDARD_INPUT
 from boot.tables.logs.declarations import Log, RowChoice
 from boot_config import columns as limits
@@ -82,6 +82,11 @@ class Source:
 
     def has(self, column: str) -> bool:
         return self.constant(column) is not None or self.position(column) is not None
+
+    def place(self, row: int, column: str | None = None) -> str:
+        """Where a row or a cell is, for a message."""
+        place = f"{self.name}, {self.locate(row)}"
+        return place if column is None else f"{place}, column {quoted(column)}"
 
     def head(self, positions: Sequence[int]) -> pa.Table:
         """Up to `HEAD_ROWS` rows of these columns."""

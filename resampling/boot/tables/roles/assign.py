@@ -10,7 +10,7 @@ from pathlib import Path
 import pyarrow as pa
 
 from boot.tables.cells.ids import Ids, ids_of
-from boot.tables.cells.patterns import NamePattern, patterns_around
+from boot.tables.cells.patterns import NamePattern, pattern_around
 from boot.tables.cells.words import caseless, listed, quoted
 from boot.tables.files import paths
 from boot.tables.formats.source import Source
@@ -35,7 +35,8 @@ def assign_roles(
     roles = Assignment(headers, settings, needs, len(set(roots.values())) > 1)
     if len(roots) > 1:
         names = set(map(caseless, headers.names))
-        roles.file = FILE_COLUMNS[FILE_COLUMNS[0] in names]
+        usual, spare = FILE_COLUMNS
+        roles.file = spare if usual in names else usual
         headers.promised = {"run", columns.MODEL, roles.file} - names
     _follow_options(roles)
     _follow_default_names(roles)
@@ -161,11 +162,12 @@ def _by_default_name(
 def _ask_about_lists(roles: Assignment) -> None:
     """Offer to make rows of lists that cannot hold a value for each class."""
     headers, needs = roles.headers, roles.needs
+    if needs.counts or roles.settings.multilabel or headers.sources[0].holds_arrays:
+        return
     names = [name for name in (roles.label, *roles.scores) if name and name not in roles.patterns]
     lists = [name for name in names if headers.contents(name) == "lists"]
     has_no_classes = needs.target in ("none", "real") or roles.label in lists
-    is_read_whole = needs.counts or roles.settings.multilabel or headers.sources[0].holds_arrays
-    if lists and has_no_classes and not is_read_whole:
+    if lists and has_no_classes:
         text = f"The cells of {listed(lists)} hold lists. What are their entries?"
         answers = [Answer({"explode": with_commas(lists)}, "each is a row of its own")]
         if roles.label in lists:
@@ -224,20 +226,27 @@ def _column_of_models(roles: Assignment, in_paths: Mapping[Source, str]) -> str 
     if set(map(caseless, wanted)) <= set(map(caseless, in_paths.values())):
         return None
     names = [name for name in headers.holding("text") if name not in headers.in_labels]
-    names = [*filter(None, [roles.unasked_dataset]), *names]
-    rows = Rows.read(headers.sources, names[:_MOST_SEARCHED])
-    values = {name: rows.ids(name) for name in names[:_MOST_SEARCHED]}
-    found = [name for name in values if _has_all(values[name], wanted)]
-    for name, ids in values.items() if not found else ():
-        texts = ids.values.cast(pa.large_string())
-        for pattern in patterns_around(wanted[0], "model", texts):
-            parts = NamePattern("--extract", pattern).split(texts)
-            if not parts.null_count and _has_all(ids_of(pa.chunked_array(parts.flatten())), wanted):
-                text = f"The models are named inside the cells of {quoted(name)}. Which part is it?"
-                meaning = "* stands for any text; {item} or {run} in its place makes that a column"
-                roles.ask("extract", text, Answer({"extract": f"{name}={pattern}"}, meaning))
-                return None
+    names = [*filter(None, [roles.unasked_dataset]), *names][:_MOST_SEARCHED]
+    rows = Rows.read(headers.sources, names)
+    found = [name for name in names if _has_all(rows.ids(name), wanted)]
+    if not found:
+        _ask_about_models_in_cells(roles, rows, names)
     return found[0] if len(found) == 1 else None
+
+
+def _ask_about_models_in_cells(roles: Assignment, rows: Rows, names: Sequence[str]) -> None:
+    """Offer --extract for the first of these columns whose cells contain the models' names."""
+    wanted = roles.needs.scores
+    for name in names:
+        texts = rows.ids(name).values.cast(pa.large_string())
+        if not (pattern := pattern_around(wanted[0], columns.MODEL, texts)):
+            continue
+        parts = NamePattern("--extract", pattern).split(texts)
+        if not parts.null_count and _has_all(ids_of(pa.chunked_array(parts.flatten())), wanted):
+            text = f"The models are named inside the cells of {quoted(name)}. Which part is it?"
+            meaning = "* stands for any text; {item} or {run} in its place makes that a column"
+            roles.ask("extract", text, Answer({"extract": f"{name}={pattern}"}, meaning))
+            return
 
 
 def _has_all(ids: Ids, wanted: Sequence[str]) -> bool:

@@ -53,6 +53,7 @@ _KINDS: dict[str | None, tuple[str, tuple[str, ...]]] = {
     ),
     None: ("tells them apart", ("by", "model_column", "run", "where", "repeats_over")),
 }
+# These are the kinds that a column gets by its name.
 _NAMED_KINDS = _KINDS.keys() - {"file", "grid", None}
 _MEANINGS = {
     "by": "report each apart",
@@ -98,15 +99,16 @@ def ask_about_lone_rows(rows: Rows, roles: Assignment) -> None:
     is_resampled = isinstance(roles.settings, SamplingSettings) and roles.is_item_open
     if not (column and is_resampled and rows.ids(column).count > 1):
         return
-    if rows.count(roles.apart) == len(rows) and not roles.macro:
-        text = f"Each value of {quoted(column)} has one score, which gives no interval. What is it?"
-        sample = Answer({"item": with_commas([column])}, _MEANINGS["item"])
-        roles.ask("item", text, sample, Answer({"by": with_commas([column])}, _MEANINGS["by"]))
-    elif rows.count(roles.apart) == len(rows):
+    if rows.count(roles.apart) < len(rows):
+        return
+    if roles.macro:
         raise InputError(
             f"--macro {column} resamples the rows within each task, but each has only one. To take "
             f"the tasks as a sample, give --item {column} instead."
         )
+    text = f"Each value of {quoted(column)} has one score, which gives no interval. What is it?"
+    sample = Answer({"item": with_commas([column])}, _MEANINGS["item"])
+    roles.ask("item", text, sample, Answer({"by": with_commas([column])}, _MEANINGS["by"]))
 
 
 def lacks_item(rows: Rows, roles: Assignment, further_runs: Sequence[str] = ()) -> bool:
@@ -209,8 +211,6 @@ def _column_question(
         "macro": isinstance(roles.settings, SamplingSettings) and not roles.macro,
         "item": roles.is_item_open,
     }
-    # A name such as `models` or `steps` may also head a count.
-    may_be_a_count = kind in _NAMED_KINDS and not is_text(ids.values)
     answers = []
     for option in options:
         choices = [with_commas([name])]
@@ -232,7 +232,8 @@ def _column_question(
             for score in roles.scores:
                 both = {option: name, "score": with_commas([score])}
                 answers.append(Answer(both, _MEANINGS[option]))
-    if may_be_a_count:
+    # A name such as `models` or `steps` may also head a count.
+    if kind in _NAMED_KINDS and not is_text(ids.values):
         answers.append(
             Answer({"ignore": with_commas([name])}, "it is something else, such as a count")
         )

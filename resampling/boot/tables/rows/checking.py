@@ -50,8 +50,8 @@ def _convert_and_sort(rows: Rows, roles: Assignment, classes: Classes | None) ->
     refuse_empty_cells(rows, (*roles.run, *roles.item[:1], *roles.clusters[:1]))
     asked_before = len(roles.questions)
     ask_about_unused_columns(rows, roles)
-    is_key_open = len(roles.questions) > asked_before or roles.asks("run", "item")
-    is_key_open |= roles.has_models and not roles.model
+    is_model_open = roles.has_models and not roles.model
+    is_key_open = len(roles.questions) > asked_before or roles.asks("run", "item") or is_model_open
     if not is_key_open:
         ask_about_lone_rows(rows, roles)
     if roles.time:

@@ -223,8 +223,7 @@ class Rows:
         source = self.sources[table]
         if column is not None and source.constant(column) is not None:
             return f"{source.name}, {quoted(column)} in its path"
-        place = f"{source.name}, {source.locate(original - int(self.starts[table]))}"
-        return place if column is None else f"{place}, column {quoted(column)}"
+        return source.place(original - int(self.starts[table]), column)
 
     def _pieces(self, column: str) -> list[Piece]:
         if column not in self.stored:

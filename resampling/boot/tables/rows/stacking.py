@@ -105,10 +105,10 @@ def _complete_from_path(
         for value in cells[column].unique().to_pylist():
             text = "" if value is None else str(value)
             if not _agree(text, in_path):
-                place = source.locate(cells[column].to_pylist().index(value))
+                place = source.place(cells[column].to_pylist().index(value), column)
                 raise InputError(
-                    f"{source.name}, {place}, column {quoted(column)}: {quoted(text)} contradicts "
-                    f"the file's path, which says {quoted(in_path)}. Correct one of them."
+                    f"{place}: {quoted(text)} contradicts the file's path, which says "
+                    f"{quoted(in_path)}. Correct one of them."
                 )
 
 
