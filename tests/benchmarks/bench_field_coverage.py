@@ -163,6 +163,10 @@ def iqm(x, name):
     return stats.trim_mean(x[name], 0.25, axis=1)
 
 
+def median(x, name):
+    return np.median(x[name], axis=1)
+
+
 def in_order_of(scores, label, axis):
     return np.take_along_axis(label, np.argsort(-scores, axis=axis), axis=axis)
 
@@ -326,6 +330,8 @@ def designs():
     ]
     yield from family("iqm, fixed tasks", options, returns, iqm, sizes, runs_within_tasks)
     yield from family("iqm, new tasks", {"metric": "iqm"}, returns, iqm, usual(15, 20))
+    sizes = [*usual(15, 20), ("", 1, 200, {}), ("failures", 1, 60, {"failures": 0.2})]
+    yield from family("median", {"metric": "median"}, returns, median, sizes)
     for name, of_queries in (("ndcg@5", ndcg_of_queries), ("mrr", reciprocal_ranks)):
         sizes, standard = usual(25, 50), t_over(of_queries)
         yield from family(name, {"metric": name}, queries, mean_of(of_queries), sizes, standard)

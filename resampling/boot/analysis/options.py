@@ -8,7 +8,8 @@ from typing import Any, TypeVar
 import numpy as np
 
 from boot.checks import check_direction
-from boot.design.overlap import has_changing_labels, item_overlap
+from boot.design.overlap import has_changing_labels, item_overlap, shares_items
+from boot.design.sample import effective_size
 from boot.design.study import Group, Study
 from boot.design.subsets import Subset, groups_of, tables_of
 from boot.methods.base import Method
@@ -29,6 +30,8 @@ _SEED_LIKE = re.compile(
 )
 # Random splits test at most half of the data, and a few failed items make no split.
 _MOST_SHARED_BY_SPLITS = 2 / 3
+# A few missing scores leave more than this share of the effective number of items.
+_LEAST_SHARE_KEPT = 0.9
 # More values than this usually come from several rounds of cross-validation.
 _MOST_FOLDS_OF_ONE_ROUND = 10
 
@@ -127,8 +130,19 @@ def _average(study: Study, metrics: Sequence[Metric]) -> str:
         if weight is not None and np.ptp(np.bincount(table.run, weight)):
             # Equal shares for the runs would overrule the weights, and gain nothing.
             return "pooled"
+        if not compares_rows and _averaging_skews_items(table):
+            return "pooled"
         average = "runs"
     return average
+
+
+def _averaging_skews_items(table: Group) -> bool:
+    """Say whether equal shares for the runs would let the items of small runs outweigh the rest."""
+    rows_of_run = np.bincount(table.run)
+    if not (np.ptp(rows_of_run) and shares_items(table)):
+        return False
+    averaged = effective_size(np.bincount(table.item, 1 / rows_of_run[table.run]))
+    return averaged < _LEAST_SHARE_KEPT * effective_size(np.bincount(table.item))
 
 
 def _lacks_a_value(table: Group, metric: Metric) -> bool:

@@ -61,6 +61,13 @@ def _rule(settings: CiSettings, estimate: Estimate) -> CrossedT:
     replicates = estimate.side_replicates
     variance, covariance = split_variance(replicates, runs, items, inflation, is_crossover)
     tasks, sizes = [task for tasks in sides for task in tasks], estimate.sizes
+    # A t interval that stops short of the next score misses a median of ratings in 3 of 10 studies.
+    jump = max(task.jump for task in tasks) / len(sides[0])
+    if jump and jump > variance.t(settings.alpha) * variance.se:
+        raise NoIntervalError(
+            "{method} does not suit a median of scores with so many ties. Use --metric iqm, or "
+            "--method crossed"
+        )
     limits, are_hits, unseen_effect = _limits(estimate, settings, has_items)
     is_each_row_a_draw = sorted([runs[0].size, items[0].size]) == [1, sizes.rows]
     is_binomial = are_hits and is_each_row_a_draw and len(tasks) == inflation == 1

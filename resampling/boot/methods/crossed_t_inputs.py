@@ -47,6 +47,8 @@ class ObservedTask(NamedTuple):
     # For a pooled ranking: the mean of the runs' own values. It is NaN where most have none.
     mean_of_runs: float
     values: ScoreValues | None
+    # For a median: how far it moves when it jumps to the next of some tied scores.
+    jump: float
 
 
 def observe_task(fixed: Sequence[str], scorer: Scorer, column: int) -> ObservedTask:
@@ -80,7 +82,18 @@ def observe_task(fixed: Sequence[str], scorer: Scorer, column: int) -> ObservedT
         past_cutoff * group.independent_per_item,
         mean_of_runs,
         values,
+        _jump(scorer, column) if metric.is_order_statistic else 0.0,
     )
+
+
+def _jump(scorer: Scorer, column: int) -> float:
+    group = scorer.sample.group
+    distances = group.scores[scorer.columns[column][1]] - scorer.observed()[column]
+    jump = 0.0
+    for side in (distances[distances > 0], -distances[distances < 0]):
+        if len(side) and np.count_nonzero(side == side.min()) > 1:
+            jump = max(jump, float(side.min()))
+    return jump / group.runs if scorer.by_run else jump
 
 
 def _runs(scorer: Scorer, column: int, are_fixed: bool) -> Units:

@@ -94,7 +94,7 @@ class Metric:
     better: Literal["higher", "lower"] | None = "higher"
     # Why a set of rows may have no value, in words that follow "runs that have".
     undefined_with: str = "no weight"
-    # What other libraries call it.
+    # What other libraries call the very same metric. --metric takes these names too.
     aliases: tuple[str, ...] = ()
 
     # For a family: it returns the member for the number after the @, or raises `ValueError`.
@@ -111,6 +111,8 @@ class Metric:
     threshold_tail: tuple[bool, float] | None = None
     # How far towards a limit, as a share of the way, items of a kind not yet seen would take it.
     unseen_effect: float = 1.0
+    # Whether its value is one of the scores, and so jumps from one to the next.
+    is_order_statistic: bool = False
     # Whether it is the share of hits among some rows, and so binomial where they are independent.
     is_proportion: bool = False
     # Whether it is a mean of placements, for which DeLong's variance holds.

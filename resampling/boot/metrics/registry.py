@@ -2,6 +2,7 @@
 
 import math
 import pkgutil
+import re
 from collections import Counter
 from contextlib import suppress
 from dataclasses import replace
@@ -45,15 +46,18 @@ def metrics_of(settings: MetricSettings) -> tuple[Metric, ...]:
 def metric_named(text: str, threshold: float | None = None) -> Metric:
     """Return the built-in metric of this name. Raise `InputError` if there is none."""
     name, at, number = text.partition("@")
-    families = {metric.name.partition("@")[0]: metric for metric in known_metrics()}
-    metric = families.get(name)
+    families = {
+        _letters_of(spelling.partition("@")[0]): metric
+        for metric in known_metrics()
+        for spelling in (metric.name, *metric.aliases)
+    }
+    metric = families.get(_letters_of(name))
     if metric is None or (at and metric.at is None):
         names = [metric.name for metric in known_metrics()]
-        meant = next((metric.name for metric in known_metrics() if name in metric.aliases), name)
         raise InputError(
-            f"--metric {text}: choose from {', '.join(names)}.{suggestion(meant, names)} For the "
+            f"--metric {text}: choose from {', '.join(names)}.{suggestion(name, names)} For the "
             "mean of another loss, give its formula, as in --metric mean --compute "
-            "'score=abs(p-y)/y'. Python takes any function, such as BLEU."
+            "'score=abs(log(p/y))'. Python takes any function, such as BLEU."
         )
     if metric.at is not None:
         try:
@@ -69,6 +73,11 @@ def known_metric(name: str) -> Metric | None:
         if (metric := metric_named(name)).name == name:
             return metric
     return None
+
+
+def _letters_of(name: str) -> str:
+    """Libraries write log-loss, log_loss and logloss."""
+    return re.sub("[-_ ]", "", name)
 
 
 def _number(text: str) -> float:

@@ -82,6 +82,12 @@ ORACLES = {
     "spearman": ({}, lambda rows: stats.spearmanr(rows.d, rows.label)[0]),
     "c-index": ({}, lambda rows: concordance(rows.label, rows.event, rows.d)),
     "iqm": ({}, lambda rows: stats.trim_mean(rows.d, 0.25)),
+    "median": ({}, lambda rows: np.median(rows.d)),
+    "mse": ({}, lambda rows: metrics.mean_squared_error(rows.label, rows.d)),
+    "mape": (
+        {"compute": "label=label + 1"},
+        lambda rows: metrics.mean_absolute_percentage_error(rows.label + 1, rows.d),
+    ),
     "ratio": ({"denominator": "words"}, lambda rows: rows.d.sum() / rows.words.sum()),
     "quadratic-kappa": (
         {},
@@ -418,3 +424,34 @@ def test_a_rank_for_every_row_takes_little_memory(metric):
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
     assert peak < 300 * rows
+
+
+def test_a_median_of_ratings_gets_no_t_interval():
+    ratings = {"score": np.repeat([1, 2, 3, 4, 5], [10, 15, 20, 35, 20])}
+    by_t, by_percentiles = boot.ci(
+        ratings, metric="median", method="crossed-t,crossed"
+    ).itertuples()
+    assert (by_t.estimate, np.isnan(by_t.low)) == (4, True)
+    assert "--method crossed" in by_t.note
+    assert (by_percentiles.low, by_percentiles.high) == (3, 4)
+
+
+def test_a_percentage_error_of_a_true_zero_is_refused():
+    with pytest.raises(boot.InputError, match="which is 0 in 1 of the rows"):
+        boot.ci({"label": [0, 1.5, 2], "score": [1, 1.2, 3]}, metric="mape")
+
+
+@pytest.mark.parametrize(("spelling", "name"), [("ROC-AUC", "auc"), ("logloss", "log-loss")])
+def test_other_spellings_of_a_metric(spelling, name):
+    assert [metric.name for metric in metrics_of(CiSettings(metric=spelling))] == [name]
+
+
+def test_seeds_that_cover_different_tasks_are_pooled():
+    """Equal shares for the seeds would count the last task five times as much as the others."""
+    tasks = pd.DataFrame(itertools.product(range(6), range(4)), columns=["item", "part"])
+    tasks["seed"] = np.where(tasks["item"] < 5, tasks.part, 4 + tasks.part)
+    tasks["score"] = tasks["item"] + 0.1 * tasks.part
+    result = boot.ci(tasks.drop(columns="part"), metric="mean").iloc[0]
+    assert (result.average, result.estimate) == ("pooled", pytest.approx(tasks.score.mean()))
+    one_gap = boot.ci(tasks[1:20].drop(columns="part"), metric="mean").iloc[0]
+    assert one_gap.average == "runs"

@@ -161,7 +161,7 @@ SAMPLES = {"repeats_over": "sample"}
         (SCORES, {"metric": "brier"}, "holds 1.5 in the data, but .* needs probabilities"),
         (SCORES, {"metric": "auc,rmse"}, "in two calls"),
         (SCORES, {"threshold": 0.5}, "no effect on auc"),
-        (SCORES, {"metric": "recall"}, "Did you mean 'sensitivity'"),
+        (SCORES, {"metric": "sensitivty"}, "Did you mean 'sensitivity'"),
         (SCORES, {"metric": "fpr@95"}, "true-positive rate between 0 and 1"),
         (SCORES.assign(score=np.inf), {"metric": "mae"}, "holds inf"),
         (THREE_CLASSES, {"metric": "f1", **PER_CLASS}, "f1' needs two classes"),

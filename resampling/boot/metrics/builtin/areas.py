@@ -156,6 +156,6 @@ METRICS = [
         true_value=_true_ap,
         chance=0.0,
         takes_multilabel=True,
-        aliases=("auprc", "average_precision"),
+        aliases=("auprc", "pr_auc", "average_precision"),
     ),
 ]

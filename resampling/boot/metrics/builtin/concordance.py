@@ -107,7 +107,7 @@ METRICS = [
         target="real",
         inputs=("event",),
         undefined_with="no comparable pair",
-        aliases=("concordance", "cindex", "c_index"),
+        aliases=("concordance", "concordance_index"),
         chance=0.5,
     )
 ]

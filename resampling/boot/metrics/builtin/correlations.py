@@ -112,7 +112,7 @@ METRICS = [
         title="Pearson correlation",
         compute=_pearson,
         reads="numbers",
-        aliases=("correlation", "pearsonr"),
+        aliases=("pearsonr",),
         **_DECLARATION,
     ),
     Metric(

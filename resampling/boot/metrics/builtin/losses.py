@@ -10,6 +10,7 @@ from boot.arrays import Floats
 from boot.metrics.adapters.sums import NO_VARIANCE, centred, function_of_means
 from boot.metrics.base import Metric, Statistic
 from boot.metrics.inputs import MetricInput, true_classes
+from boot_config.errors import InputError
 
 # scikit-learn keeps probabilities this far from 0 and 1, so that a loss is finite.
 _EPSILON = float(np.finfo(float).eps)
@@ -73,6 +74,20 @@ def _mae(_: Metric, data: MetricInput) -> Statistic:
     return function_of_means(data, [np.abs(_errors(data))])
 
 
+def _mape(_: Metric, data: MetricInput) -> Statistic:
+    truth = _as_in_heaviest_row(data, data.true_numbers())
+    if not truth.all():
+        raise InputError(
+            f"--metric mape divides by the true value, which is 0 in {np.sum(truth == 0):,} of "
+            f"the rows of {data.group.name}. Use mae, or leave those rows out with --where."
+        )
+    return function_of_means(data, [np.abs(_errors(data) / truth)])
+
+
+def _mse(_: Metric, data: MetricInput) -> Statistic:
+    return function_of_means(data, [np.square(_errors(data))])
+
+
 def _rmse(_: Metric, data: MetricInput) -> Statistic:
     squared_errors = np.square(_errors(data))
     return function_of_means(data, [squared_errors], lambda mean: np.sqrt(np.maximum(mean, 0.0)))
@@ -103,13 +118,10 @@ METRICS = [
     Metric(name="log-loss", title="log loss", compute=_log_loss, **_OF_PROBABILITIES, **_LOSS),
     Metric(name="mae", title="mean absolute error", compute=_mae, **_OF_NUMBERS, **_LOSS),
     Metric(
-        name="rmse",
-        title="root mean squared error",
-        compute=_rmse,
-        aliases=("mse",),
-        **_OF_NUMBERS,
-        **_LOSS,
+        name="mape", title="mean absolute percentage error", compute=_mape, **_OF_NUMBERS, **_LOSS
     ),
+    Metric(name="mse", title="mean squared error", compute=_mse, **_OF_NUMBERS, **_LOSS),
+    Metric(name="rmse", title="root mean squared error", compute=_rmse, **_OF_NUMBERS, **_LOSS),
     Metric(
         name="r2",
         title="R²",

@@ -1,6 +1,7 @@
-"""The interquartile mean is the mean of the middle half of the values of all runs and tasks.
+"""The interquartile mean and the median leave out a share of the values at each end.
 
-As in rliable's `aggregate_iqm`, a quarter of the values, rounded down, is left out at each end.
+The number left out is rounded down, as in rliable's `aggregate_iqm`. Leaving out just under half
+keeps the middle value or the middle two, whose mean is the median.
 """
 
 from dataclasses import replace
@@ -24,16 +25,19 @@ from boot.metrics.adapters.sorted_rows import (
 from boot.metrics.base import UNLIMITED, Metric, Statistic
 from boot.metrics.inputs import MetricInput
 
+_JUST_UNDER_HALF = 0.5 - 2**-34
+
 
 @inlined
-def _mean_of_middle_half(
-    resamples: Resamples, start: int, stop: int, values: Floats, are_counts: bool
+def _trimmed_mean(
+    resamples: Resamples, start: int, stop: int, values: Floats, trimming: tuple[float, bool]
 ) -> Vector:
+    share, are_counts = trimming
     total = passed = no_weight(resamples)
     for row in range(start, stop):
         total += drawn_weight(resamples, row)
-    low = as_float(total) * 0.25
-    # Weights that are not whole numbers count no values, so their quarter is not rounded.
+    low = as_float(total) * share
+    # Weights that are not whole numbers count no values, so their share is not rounded.
     if are_counts:
         low = floor(low)
     high, kept_before, kept_sum = as_float(total) - low, low, as_float(passed)
@@ -51,7 +55,7 @@ def _mean_of_middle_half(
 
 @kernel
 def _scan(
-    are_counts: bool,
+    trimming: tuple[float, bool],
     rows: ScanRows,
     first: Counts,
     second: Counts,
@@ -59,15 +63,15 @@ def _scan(
     _space: Any,
     out: Floats,
 ) -> None:
-    score_quarters(_mean_of_middle_half, rows, first, second, values, are_counts, out)
+    score_quarters(_trimmed_mean, rows, first, second, values, trimming, out)
 
 
-def _compute(_: Metric, data: MetricInput) -> Statistic:
+def _compute(share: float, _: Metric, data: MetricInput) -> Statistic:
     values, weight = data.numbers(), data.group.weight
     are_counts = weight is None or not (weight % 1).any()
     scan = SortedScan(
         data=data,
-        kernel=partial(_scan, are_counts),
+        kernel=partial(_scan, (share, are_counts)),
         key=values,
         flags=data.sample.label,
         values=values,
@@ -82,15 +86,19 @@ def _compute(_: Metric, data: MetricInput) -> Statistic:
 
 METRICS = [
     Metric(
-        name="iqm",
-        title="interquartile mean",
-        compute=_compute,
+        name=name,
+        title=title,
+        compute=partial(_compute, share),
         reads="numbers",
         target="none",
         limits=UNLIMITED,
         better=None,
-        aliases=("median",),
+        is_order_statistic=share == _JUST_UNDER_HALF,
         is_pooled=True,
         pools_tasks=True,
+    )
+    for name, title, share in (
+        ("iqm", "interquartile mean", 0.25),
+        ("median", "median", _JUST_UNDER_HALF),
     )
 ]
