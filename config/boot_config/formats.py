@@ -32,7 +32,7 @@ class FormatSettings(Settings):
     records: Text | None = Field(
         default=None,
         title="PATH",
-        description="Where the rows are: a list in a JSON document (a.b), or a workbook's sheets.",
+        description="Where the rows are: a list in JSON (a.b), a workbook's sheets, an R object.",
     )
     array_columns: Literal["items", "runs", "classes"] | None = Field(
         default=None, description="What the columns of 2-D arrays stand for."

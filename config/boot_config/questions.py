@@ -16,7 +16,7 @@ from boot_config.options import flag
 # A message lists this many candidates, and counts the rest.
 MOST_CANDIDATES_SHOWN = 24
 # A further value of these options adds to the earlier ones. Any other option takes their place.
-ADDING_OPTIONS = ("by", "where", "repeats_over", "ignore", "extract")
+ADDING_OPTIONS = ("by", "where", "repeats_over", "ignore", "extract", "alias")
 _MOST_SPELLED_OUT = 4
 _LONGEST_VALUE = 300
 _COUNTS = ("one", "two", "three", "four", "five", "six", "seven", "eight", "nine")

@@ -149,6 +149,11 @@ class TableSettings(FormatSettings):
         title="PATTERN",
         description="Take columns from file names, as in '{platform}_r{run}'.",
     )
+    alias: Conditions = Field(
+        default={},
+        title="COL=NAMES",
+        description="Other names of one column, in other files or sheets, as in id=image_name.",
+    )
     melt: Names = Field(
         default=(),
         title="PATTERNS",

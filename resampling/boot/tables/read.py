@@ -32,7 +32,7 @@ from boot.tables.formats.source import Hints, Source, size_of
 from boot.tables.logs.following import Followed, follow_logs, prepare_logs
 from boot.tables.look_ahead import with_later_questions
 from boot.tables.needs import Needs, implied_options, named_columns, needs_of
-from boot.tables.reshaping import reshape, without_ignored
+from boot.tables.reshaping import reshape, with_aliases, without_ignored
 from boot.tables.roles.assign import assign_roles
 from boot.tables.roles.assignment import FILE_NAME, Assignment
 from boot.tables.roles.classes import Classes, find_classes
@@ -158,6 +158,7 @@ def _open_tables(
         *columns.KNOWN,
         *named_columns(settings),
         *conditions,
+        *(name for names in settings.alias.values() for name in names),
         *settings.explode,
         *settings.extract,
         *compared,
@@ -187,6 +188,9 @@ def _open_tables(
     else:
         found = open_files(paths := as_paths(data), hints, cache)
     labels = _open_labels(settings.label_file, found, hints) if settings.label_file else None
+    if settings.alias:
+        found.tables = {with_aliases(s, settings.alias): file for s, file in found.tables.items()}
+        labels = labels and with_aliases(labels, settings.alias)
     if paths:
         scores = (*settings.score, *needs.scores, *columns.SCORES, columns.LONE_SCORE)
         label_names = {hints.label} if hints.label else set(columns.LABEL)

@@ -1,6 +1,6 @@
 """A table gets a row for each score, and a column for each fact, where the options ask for it.
 
-The steps come in this order: --ignore, --melt, --explode, --extract and --compute.
+The steps come in this order: --alias, --ignore, --melt, --explode, --extract and --compute.
 Each gives a new `Source`, whose messages still name the places in the file.
 """
 
@@ -15,7 +15,7 @@ import pyarrow.compute as pc
 from boot.arrays import Integers
 from boot.tables.cells.ids import ids_of
 from boot.tables.cells.keys import occurrences, refuse_too_many_rows
-from boot.tables.cells.numbers import as_flags, holds_lists, is_text, matches
+from boot.tables.cells.numbers import as_flags, holds_lists, is_blank, is_text, matches
 from boot.tables.cells.patterns import NamePattern
 from boot.tables.cells.words import (
     PADDING,
@@ -38,6 +38,32 @@ from boot_config.tables import TableSettings
 
 # The column that numbers the entries of a list, from 1.
 _ENTRY = "position"
+
+
+def with_aliases(source: Source, aliases: Mapping[str, Sequence[str]]) -> Source:
+    """Give each column its one name. Where a table has several of them, they become one column."""
+    for name, others in aliases.items():
+        spellings = {*map(caseless, (name, *others))}
+        found = [column for column in source.columns if caseless(column) in spellings]
+        if len(found) > 1:
+            source = with_columns(source, {name: _filled_cells(source, found)}, without=found)
+        else:
+            renamed = (name if column in found else column for column in source.columns)
+            source = replace(source, columns=tuple(renamed))
+    return source
+
+
+def _filled_cells(source: Source, names: Sequence[str]) -> pa.ChunkedArray:
+    """For each row, the one of these columns' cells that is not empty."""
+    every = [source.cells(name) for name in names]
+    is_filled = np.array([~is_blank(cells) for cells in every])
+    if (has_several := is_filled.sum(axis=0) > 1).any():
+        raise InputError(
+            f"{source.place(int(has_several.argmax()))}: --alias makes one column of "
+            f"{listed(names)}, but several are filled here. Use --melt to make a row of each."
+        )
+    rows = is_filled.shape[1]
+    return _stacked(every, "--alias").take(is_filled.argmax(axis=0) * rows + np.arange(rows))
 
 
 def without_ignored(sources: Sequence[Source], ignored: Sequence[str]) -> list[Source]:
@@ -141,7 +167,7 @@ def _melt(source: Source, settings: TableSettings, named: set[str]) -> Source:
         for field in new
     }
     _refuse_taken_names(source, "--melt", [*added, columns.LONE_SCORE], names)
-    added[columns.LONE_SCORE] = _stacked(melted).take(places * rows + origins)
+    added[columns.LONE_SCORE] = _stacked(melted, "--melt").take(places * rows + origins)
     table = replace(
         _repeated(source, origins, added, names),
         locate=lambda row: f"{source.locate(row // width)} under {quoted(names[row % width])}",
@@ -195,7 +221,7 @@ def _has_a_number(cells: pa.ChunkedArray, decimal_comma: bool) -> bool:
     return 2 * int(starts_with_digit.sum()) >= len(cells)
 
 
-def _stacked(melted: Sequence[pa.ChunkedArray]) -> pa.ChunkedArray:
+def _stacked(melted: Sequence[pa.ChunkedArray], option: str) -> pa.ChunkedArray:
     """One column below another, in a type that holds them all."""
     kinds = {cells.type for cells in melted} - {pa.null()}
     if len(kinds) == 1:
@@ -208,7 +234,7 @@ def _stacked(melted: Sequence[pa.ChunkedArray]) -> pa.ChunkedArray:
         return pa.chunked_array([c for cells in melted for c in cells.cast(kind).chunks], kind)
     except pa.ArrowException:
         raise InputError(
-            f"--melt: the columns hold unlike things ({listed(sorted(map(str, kinds)))}). Name "
+            f"{option}: the columns hold unlike things ({listed(sorted(map(str, kinds)))}). Name "
             "only those of one kind, or leave out the others with --ignore."
         ) from None
 

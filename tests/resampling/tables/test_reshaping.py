@@ -372,3 +372,39 @@ def test_the_rows_of_a_melted_file_may_be_its_runs():
     table = results().query("model == 'new'").drop(columns="model").assign(run=lambda t: t.run + 1)
     by_run = table.pivot(index="run", columns="item", values="score").reset_index(drop=True)
     assert contents(by_run, melt="{item}", run="row", **MEAN) == contents(table, **MEAN)
+
+
+def test_an_alias_names_the_same_column_in_other_files(tmp_path):
+    table = results()
+    for model, name in (("new", "score"), ("old", "acc")):
+        rows = table[table.model == model].drop(columns="model")
+        save(tmp_path / f"{model}.csv", rows.rename(columns={"score": name}))
+    assert_refused(tmp_path, "--alias 'score=NAME'", **MEAN)
+    assert contents(tmp_path, alias="score=acc", **MEAN) == contents(table, **MEAN)
+
+
+def test_an_alias_joins_the_columns_of_unlike_sheets(tmp_path):
+    table = results()
+    with pd.ExcelWriter(path := tmp_path / "a.xlsx") as book:
+        for model in ("new", "old"):
+            rows = table[table.model == model].drop(columns="model")
+            rows.rename(columns={"score": model}).to_excel(book, sheet_name=model, index=False)
+    options = {"records": "*", "alias": "score=new,old", "model_column": "sheet"}
+    assert contents(path, **options, **MEAN) == contents(table, **MEAN)
+    both = wide(table, ["model"], "{model}")
+    assert_refused(both, "several are filled", alias="score=new,old", **MEAN)
+
+
+def test_labels_whose_id_has_another_name_are_offered_an_alias(tmp_path):
+    table = pd.DataFrame({"image": list("abcdef"), "label": [0, 1, 1, 0, 0, 1], "score": range(6)})
+    labels = table[::-1].drop(columns="score").rename(columns={"image": "picture"})
+    options = {"labels": save(tmp_path / "labels.csv", labels)}
+    scores = save(tmp_path / "scores.csv", table.drop(columns="label"))
+    answer = offered(scores, **options)[0]
+    assert answer == {"alias": "image=picture", "item": "image"}
+    assert contents(scores, **options, **answer) == contents(table, item="image")
+
+
+def test_models_with_numbers_for_names_are_asked_about():
+    table = results().replace({"new": 1, "old": 2}).rename(columns={"model": "arm"})
+    assert questions(table, pair="1:2", **MEAN)["model_column"].candidates == ["arm"]

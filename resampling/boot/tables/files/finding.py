@@ -13,14 +13,29 @@ from boot_config import columns, defaults
 from boot_config.errors import InputError, suggestion
 
 PathLike = str | os.PathLike[str]
-Format = Literal["delimited", "parquet", "feather", "json", "workbook", "npy", "npz", "inspect"]
+Format = Literal[
+    "delimited",
+    "parquet",
+    "feather",
+    "json",
+    "workbook",
+    "npy",
+    "npz",
+    "inspect",
+    "r",
+    "stata",
+    "matlab",
+]
 
 FORMATS: dict[str, Format] = {
     **dict.fromkeys((".csv", ".tsv", ".tab", ".txt"), "delimited"),
     **dict.fromkeys((".parquet", ".pq", ".parq"), "parquet"),
     **dict.fromkeys((".feather", ".arrow", ".ipc"), "feather"),
     **dict.fromkeys((".jsonl", ".ndjson", ".json"), "json"),
-    **dict.fromkeys((".xlsx", ".xlsm"), "workbook"),
+    **dict.fromkeys((".xlsx", ".xlsm", ".xls"), "workbook"),
+    **dict.fromkeys((".rds", ".rda", ".rdata"), "r"),
+    ".dta": "stata",
+    ".mat": "matlab",
     ".npy": "npy",
     ".npz": "npz",
     ".eval": "inspect",
@@ -33,8 +48,8 @@ RESULT_KEY = b"boot"
 
 # Parquet packs its own columns, and some writers add the codec to the name.
 _AFTER_SUFFIX = (*PACKED, ".snappy", ".lz4", ".br", ".brotli")
-# Beside other tables these are mostly notes and weights.
-_LAST_RESORT = (".txt", ".npy", ".npz")
+# Beside other tables these are mostly notes, weights, fitted models and raw data.
+_LAST_RESORT = (".txt", ".npy", ".npz", ".xls", ".rds", ".rda", ".rdata", ".dta", ".mat")
 # Files that hold no scores, so that passing over them needs no note.
 _NO_DATA = re.compile(
     r"\..*|~\$.*|readme(\.\w+)?|licen[cs]e.*|makefile|manifest\.json"

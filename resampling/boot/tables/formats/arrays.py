@@ -2,7 +2,7 @@
 
 import zipfile
 from collections import Counter
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -66,7 +66,6 @@ def open_npy(path: Path, hints: Hints) -> Source:
 
 
 def open_npz(path: Path, hints: Hints) -> Source:
-    """Each array that fits the table is a column, and a note names the others."""
     arrays: dict[str, NDArray[Any]] = {}
     names = []
     with open_bytes(path) as file, zipfile.ZipFile(file) as archive:
@@ -80,8 +79,14 @@ def open_npz(path: Path, hints: Hints) -> Source:
                     raise InputError(str(error)) from None
                 names.append(name)
             else:
-                arrays |= {key: array for key, array in fields.items() if array.size > 1}
+                arrays |= fields
                 names += fields
+    return source_of_variables(path, arrays, names, hints)
+
+
+def source_of_variables(path: Path, arrays: Arrays, names: Sequence[str], hints: Hints) -> Source:
+    """Each array that fits the table is a column, and a note has the other `names` in the file."""
+    arrays = {name: array for name, array in arrays.items() if array.size > 1}
     if not arrays:
         raise NoTableError(f"{path} holds no array of numbers or text with a value for each row.")
     required = {name for name in arrays if caseless(name) in hints.expected}

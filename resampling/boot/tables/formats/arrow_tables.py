@@ -93,7 +93,7 @@ def open_frame(data: Any) -> Source | None:
     """Open a table of pandas, Polars, Hugging Face or Arrow. Return None for anything else."""
     pandas, polars = sys.modules.get("pandas"), sys.modules.get("polars")
     if pandas and isinstance(data, pandas.DataFrame):
-        return _open_pandas(data)
+        return open_pandas(data)
     if polars and isinstance(data, polars.DataFrame | polars.LazyFrame):
         return _open_polars(data.lazy().collect())
     if hasattr(data, "with_format") and hasattr(data, "features"):
@@ -119,7 +119,7 @@ def _source_of_file(path: Path, schema: pa.Schema, read: Any) -> Source:
         table = read(range(len(schema.names)))
         with open_bytes(path):
             frame = table.to_pandas(integer_object_nulls=True)
-        return replace(_open_pandas(frame), name=str(path), path=path, is_loaded=True)
+        return replace(open_pandas(frame), name=str(path), path=path, is_loaded=True)
     names = tuple(SAVED_INDEX if name == _PANDAS_INDEX else tidy(name) for name in schema.names)
     return Source(str(path), names, read, path=path, read_head=partial(read, head=True))
 
@@ -138,7 +138,7 @@ def _open_polars(frame: Any) -> Source:
     return Source("<table>", names, read, read_head=partial(read, rows=HEAD_ROWS))
 
 
-def _open_pandas(frame: "pd.DataFrame") -> Source:
+def open_pandas(frame: "pd.DataFrame") -> Source:
     headers = frame.columns.tolist()
     # `set_index` and `groupby` move ids into the index. Unnamed integers are left by any filter.
     levels = {name: name for name in frame.index.names if name is not None and name not in headers}

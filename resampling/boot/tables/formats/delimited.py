@@ -51,8 +51,8 @@ def open_delimited(path: Path, hints: Hints) -> Source:
     text, is_whole = _read_top(path, hints.encoding)
     if not text.strip():
         raise empty(path)
-    lines = text.splitlines(keepends=True)[:TOP_ROWS]
-    dialect = find_dialect(lines, text, hints, str(path))
+    lines = text.splitlines(keepends=True)
+    dialect = find_dialect(lines[:TOP_ROWS], text, hints, str(path))
     header = dialect.header
     if not any(header.names):
         raise InputError(f"{path} does not begin like a table. Its first line must name columns.")

@@ -20,6 +20,9 @@ from boot_config.questions import Answer, OpenQuestions, Question
 TOP_ROWS = columns.MAX_TITLE_LINES + 10
 _SEPARATORS = ",;\t| "
 _DECIMAL_COMMA = re.compile(rb'(?:^|;)[ "]*-?\d+,\d+(?:[eE][-+]?\d+)?[ "]*(?:;|\r?$)', re.MULTILINE)
+# ARFF declares its columns above the rows. SciPy's reader refuses those of text, such as ids.
+_ARFF_NAME = re.compile(r"""(?im)^@attribute\s+('[^']*'|"[^"]*"|\S+)""")
+_ARFF_DATA = re.compile(rb"(?i)\n@data[ \t]*\r?\n")
 
 TextRows = Sequence[Sequence[str]]
 
@@ -146,6 +149,10 @@ def refuse_unfit_header(header: Header, rows: TextRows, hints: Hints, name: str)
 
 def find_dialect(lines: Sequence[bytes], text: bytes, hints: Hints, name: str) -> Dialect:
     """`lines` are the first lines of `text`, which is the beginning of the file."""
+    if not hints.columns and (data := _ARFF_DATA.search(text)):
+        declared = _ARFF_NAME.findall(text[: data.start()].decode())
+        names = tuple(tidy(name.strip("'\"")) for name in declared)
+        return Dialect(",", Header(names, len(text[: data.end()].splitlines())))
     dialect = None if hints.columns else _plain_dialect(lines[0], hints)
     # More cells in the second line may be R's row names.
     second = b"".join(lines[1:2])

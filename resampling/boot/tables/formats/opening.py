@@ -26,6 +26,7 @@ from boot.tables.formats.arrow_tables import open_feather, open_parquet
 from boot.tables.formats.delimited import open_delimited
 from boot.tables.formats.inspect_log import open_eval
 from boot.tables.formats.json_files import open_json
+from boot.tables.formats.saved_objects import open_matlab, open_r, open_stata
 from boot.tables.formats.sklearn_results import as_score_table
 from boot.tables.formats.source import Hints, NoTableError, Source, open_bytes, table_of_columns
 from boot.tables.formats.workbook import open_workbook
@@ -44,6 +45,9 @@ _READERS: dict[Format, Callable[[Path, Hints], Source]] = {
     "npy": open_npy,
     "npz": open_npz,
     "inspect": open_eval,
+    "r": open_r,
+    "stata": open_stata,
+    "matlab": open_matlab,
 }
 # How files begin, and the suffix that they should have.
 _SIGNATURES = {
@@ -188,8 +192,6 @@ def open_file(path: Path, hints: Hints) -> Source:
             suffix = str(by_content)
         elif not suffix or hints.columns or _is_plain_text(path):
             suffix = ".txt"
-        elif by_content == ".xls":
-            raise _old_workbook(path)
         else:
             remedy = "Unpack it" if suffix in (".tar", ".tgz") else f"Save it as {_FORMAT_NAMES}"
             raise InputError(f"{path}: boot does not read {suffix} files. {remedy}.")
@@ -243,23 +245,17 @@ def _is_plain_text(path: Path) -> bool:
         return not re.search(rb"^\x80|[\0-\x08]", file.read(1024))
 
 
-def _old_workbook(path: Path) -> InputError:
-    return InputError(f"{path} is an old or encrypted workbook. Save it as .xlsx or CSV.")
-
-
 def _misnamed(path: Path, suffix: str) -> InputError | None:
     """The cause, if a file could not be read because it is not what its name says."""
     real = _suffix_by_content(path)
     if real is None or FORMATS.get(real, real) == FORMATS.get(suffix):
         return None
-    is_packed = real in PACKED and path.name.lower().endswith(PACKED)
+    is_packed = real in PACKED and (path.name.lower().endswith(PACKED) or FORMATS[suffix] == "r")
     # What a zip file holds can't always be told from its first bytes.
     if is_packed or (real in _ZIPPED and suffix in _ZIPPED):
         return None
     if real == ".pkl":
         return InputError(f"{path} is a pickle, which could run code. Save it with numpy.save.")
-    if real not in FORMATS and real not in PACKED:
-        return _old_workbook(path)
     stem = path.name if real in PACKED else split_suffix(path.name)[0]
     remedy = "Unpack it first" if path is STANDARD_INPUT else f"Rename it to {stem}{real}"
     return InputError(f"{path} has the content of a {real} file. {remedy}.")

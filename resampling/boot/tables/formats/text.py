@@ -41,7 +41,7 @@ def read_blocks(path: Path, encoding: str | None) -> Iterator[bytes]:
     if codec.name.startswith("utf-32"):
         # Its mark begins like that of UTF-16, and `webencodings` knows only that one.
         decoder = codec.incrementaldecoder()
-    for done, raw in enumerate(_unpack(path)):
+    for done, raw in enumerate(unpacked_blocks(path, path.name.lower().endswith(PACKED))):
         try:
             text = decoder.decode(raw, final=not raw)
         except UnicodeDecodeError as error:
@@ -66,9 +66,8 @@ def _not_text(place: str, tried: str, *examples: str) -> InputError:
     )
 
 
-def _unpack(path: Path) -> Iterator[bytes]:
+def unpacked_blocks(path: Path, is_packed: bool) -> Iterator[bytes]:
     """Yield blocks of bytes, and last an empty one."""
-    is_packed = path.name.lower().endswith(PACKED)
     with open_bytes(path) as file:
         if file.seek(0, os.SEEK_END) > columns.MAX_TEXT_BYTES:
             raise InputError(

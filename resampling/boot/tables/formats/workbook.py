@@ -77,16 +77,18 @@ def _table_of(sheet: _Sheet, path: Path, hints: Hints) -> pa.Table:
 
 
 def _stacked(path: Path, sheets: Sequence[_Sheet], tables: Sequence[pa.Table]) -> pa.Table:
-    """One sheet below another, with their names in a further column."""
+    """One sheet below another, with their names in a further column. Lacking columns are empty."""
     named = []
     for sheet, table in zip(sheets, tables, strict=True):
-        if sheet.header.names != sheets[0].header.names:
-            raise InputError(
-                f"--records: the sheets {quoted(sheets[0].name)} and {quoted(sheet.name)} of "
-                f"{path} have different columns. Make them alike, or read one sheet."
-            )
+        table = table.select([place for place, name in enumerate(sheet.header.names) if name])
         named.append(table.append_column("sheet", pa.repeat(sheet.name, len(table))))
-    return pa.concat_tables(named)
+    try:
+        return pa.concat_tables(named, promote_options="default")
+    except pa.ArrowInvalid:
+        raise InputError(
+            f"--records: the sheets of {path} differ in their columns, and one repeats a name. "
+            "Make them alike, or read one sheet."
+        ) from None
 
 
 def _sheets(path: Path, hints: Hints) -> list[_Sheet]:
@@ -96,7 +98,9 @@ def _sheets(path: Path, hints: Hints) -> list[_Sheet]:
     with open_bytes(path) as file, warnings.catch_warnings():
         # From 0.12, calamine asks for an argument that earlier versions refuse.
         warnings.simplefilter("ignore", DeprecationWarning)
-        _refuse_oversize(path, file)
+        # The old format is not compressed, and has at most 65,536 rows.
+        if zipfile.is_zipfile(file):
+            _refuse_oversize(path, file)
         file.seek(0)
         book = CalamineWorkbook.from_filelike(file)
         for name in book.sheet_names:
@@ -133,7 +137,7 @@ def _score_sheets(path: Path, sheets: Sequence[_Sheet], hints: Hints) -> list[_S
 
     if len(rivals := [sheet.name for sheet in sheets if may_hold_scores(sheet)]) > 1:
         text = "There are score tables on several sheets. Which is to be read?"
-        meaning = "all of them, if their columns are alike; the column 'sheet' tells them apart"
+        meaning = "all of them; the column 'sheet' tells them apart"
         every = Answer({"records": with_commas(rivals)}, meaning)
         raise OpenQuestions(str(path), [Question("records", text, rivals, [every])])
     return [best]

@@ -11,7 +11,7 @@ import pyarrow as pa
 
 from boot.tables.cells.ids import Ids, ids_of
 from boot.tables.cells.patterns import NamePattern, pattern_around
-from boot.tables.cells.words import caseless, listed, quoted
+from boot.tables.cells.words import caseless, is_number, listed, quoted
 from boot.tables.files import paths
 from boot.tables.formats.source import Source
 from boot.tables.needs import INPUT_ROLES, Needs, named_columns
@@ -220,18 +220,27 @@ def _find_models(
 def _column_of_models(roles: Assignment, in_paths: Mapping[Source, str]) -> str | None:
     """The one column that holds all the models that a comparison names, unless the paths do.
 
-    Where they are only parts of a column's cells, this asks.
+    This asks where several columns hold them, or a column of numbers, or only parts of cells.
     """
     headers, wanted = roles.headers, roles.needs.scores
     if set(map(caseless, wanted)) <= set(map(caseless, in_paths.values())):
         return None
     names = [name for name in headers.holding("text") if name not in headers.in_labels]
     names = [*filter(None, [roles.unasked_dataset]), *names][:_MOST_SEARCHED]
-    rows = Rows.read(headers.sources, names)
+    numbers = [name for name in headers.holding("whole numbers") if name not in headers.in_labels]
+    numbers = numbers[:_MOST_SEARCHED] if all(map(is_number, wanted)) else []
+    rows = Rows.read(headers.sources, [*names, *numbers])
     found = [name for name in names if _has_all(rows.ids(name), wanted)]
-    if not found:
+    if len(found) == 1:
+        return found[0]
+    found += [name for name in numbers if _has_all(rows.ids(name), wanted)]
+    if found:
+        found.sort(key=lambda name: rows.ids(name).count)
+        text = f"Which column names the models {listed(wanted)}?"
+        roles.ask("model_column", text, candidates=found)
+    else:
         _ask_about_models_in_cells(roles, rows, names)
-    return found[0] if len(found) == 1 else None
+    return None
 
 
 def _ask_about_models_in_cells(roles: Assignment, rows: Rows, names: Sequence[str]) -> None:

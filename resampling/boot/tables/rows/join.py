@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import product
 from pathlib import Path
 
 import numpy as np
@@ -13,12 +14,15 @@ from boot.tables.cells.labels import class_of
 from boot.tables.cells.words import caseless, listed, quoted
 from boot.tables.formats.source import Source
 from boot.tables.roles.assignment import CLASS, Assignment, class_in
-from boot.tables.roles.headers import Headers
+from boot.tables.roles.headers import DISCRETE, Headers
 from boot.tables.rows.rows import POSITION, Rows
 from boot.tables.vocabulary import kind_of
 from boot_config import columns
 from boot_config.errors import InputError
 from boot_config.questions import Answer, OpenQuestions, Question
+from boot_config.tables import with_commas
+
+_MOST_TRIED = 10
 
 
 def find_label(
@@ -92,10 +96,27 @@ def choose_label_keys(roles: Assignment, labels: Source) -> None:
         if score_ids:
             meaning += f", whatever {listed(score_ids)} says"
         by_position = Answer({"item": columns.ROW}, meaning)
-        raise OpenQuestions(headers.table, [Question("item", text, others, [by_position])])
+        answers = [*_aliases_of_ids(roles, labels), by_position]
+        raise OpenQuestions(headers.table, [Question("item", text, others, answers)])
     if len(ids) == 1 and roles.is_item_open:
         roles.item = ids
         headers.taken.setdefault(ids[0], "--item")
+
+
+def _aliases_of_ids(roles: Assignment, labels: Source) -> list[Answer]:
+    """Offer to join on a column of the labels that has all the values of one of the scores."""
+    headers = roles.headers
+    unused = headers.holding(*DISCRETE)
+    here = roles.item or [name for name in unused if name not in headers.in_labels]
+    there = [name for name in unused if name in headers.in_labels]
+    scores = Rows.read(headers.sources, here := here[:_MOST_TRIED])
+    known = Rows.read([labels], there := there[:_MOST_TRIED])
+    return [
+        Answer({"alias": f"{name}={with_commas([other])}", "item": name}, "they hold the same ids")
+        for name, other in product(here, there)
+        if name not in headers.in_labels and 2 * known.ids(other).count > len(known)
+        if scores.ids(name).count > 2 and {*scores.ids(name).names} <= {*known.ids(other).names}
+    ]
 
 
 def _ids_of_table(headers: Headers, item: Sequence[str]) -> list[str]:

@@ -98,7 +98,8 @@ def _complete_from_path(
             raise InputError(
                 f"{source.name} has no column {quoted(column)}, which other tables have."
                 f"{suggestion(column, source.columns)} Its columns are {listed(source.columns)}. "
-                "Add the column, or leave the file out."
+                f"If one of them is the same, add --alias {quoted(f'{column}=NAME')}. Otherwise "
+                "add the column, or leave the file out."
             )
         cells[column] = pa.chunked_array([pa.repeat(in_path, rows)])
     elif in_path is not None:
