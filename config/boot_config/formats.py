@@ -29,10 +29,13 @@ class FormatSettings(Settings):
     columns: Annotated[Sequence[Text], COMMA_LIST, AfterValidator(_distinct)] = Field(
         default=(), title="NAMES", description="Name all the columns of files without a header."
     )
+    label_columns: Annotated[Sequence[Text], COMMA_LIST, AfterValidator(_distinct)] = Field(
+        default=(), title="NAMES", description="Name all the columns of the file of --labels."
+    )
     records: Text | None = Field(
         default=None,
         title="PATH",
-        description="Where the rows are: a list in JSON (a.b), a workbook's sheets, an R object.",
+        description="Where the rows are: a JSON list (a.b), sheets, Sheet1!A1:C9 or an R object.",
     )
     array_columns: Literal["items", "runs", "classes"] | None = Field(
         default=None, description="What the columns of 2-D arrays stand for."

@@ -1,5 +1,6 @@
 """These options say how to read score tables."""
 
+import re
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Annotated, Literal, Self
@@ -32,17 +33,27 @@ Names = Annotated[Sequence[Text], COMMA_LIST, WITHOUT_REPEATS]
 def _conditions(value: object) -> dict[str, tuple[str, ...]]:
     """Turn ``COL=V1,V2`` texts, or a mapping, into the values allowed per column.
 
-    ``COL!=V`` gives the key ``COL!``, whose values are those to leave out.
+    ``COL!=V`` gives the key ``COL!``, whose values are those to leave out. A comparison with a
+    number or a date, such as ``COL>=5``, gives the key ``COL>=``.
     """
     if isinstance(value, Mapping):
         return {str(column): tuple(map(str, as_list(kept))) for column, kept in value.items()}
     allowed: dict[str, tuple[str, ...]] = {}
     for condition in as_list(value):
         column, equals, values = str(condition).partition("=")
+        if bound := re.fullmatch(r"([^=]+?) *([<>]=?) *(-?[.\d][^=]*)", str(condition)):
+            allowed[bound[1].strip() + bound[2]] = (bound[3],)
+            continue
         if not equals or not column.strip():
             raise ValueError("write COLUMN=VALUE, such as attack=none")
         allowed[column.strip()] = (*allowed.get(column.strip(), ()), *split_at(",", values))
     return allowed
+
+
+def split_condition(key: str) -> tuple[str, str]:
+    """The column of a key of --where, and its operator: "", "!", "<", "<=", ">" or ">="."""
+    column, operator, *_ = [*re.split(r"(!|[<>]=?)$", key), ""]
+    return column.strip(), operator
 
 
 Conditions = Annotated[Mapping[str, Sequence[str]], BeforeValidator(_conditions)]
@@ -136,7 +147,7 @@ class TableSettings(FormatSettings):
     where: Conditions = Field(
         default={},
         title="COL=V1,V2",
-        description="Keep only these rows, or with != the others. Repeat for more columns.",
+        description="Keep only these rows; also !=, < or >=. Repeat for more columns.",
     )
     control: Conditions = Field(
         default={}, title="COL=V", description="Rows with V join every group of --by COL."
@@ -196,6 +207,10 @@ class TableSettings(FormatSettings):
                     f"{flag(one)} and {flag(other)} contradict each other. Give one of them."
                 )
         return self
+
+    @property
+    def filtered_columns(self) -> list[str]:
+        return [split_condition(key)[0] for key in self.where]
 
     @property
     def label_file(self) -> Path | None:

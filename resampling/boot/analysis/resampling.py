@@ -196,7 +196,8 @@ def _observe(scorer: Scorer, options: Options, threads: int) -> list[Observed]:
     sample, group, mapper = scorer.sample, scorer.sample.group, mapper_for(threads)
     sharing = scorer.sharing_work(mapper)
     values = otherwise = sharing.observed().tolist()
-    if group.runs > 1 and any(len(scores) == 2 for scores in options.comparisons):
+    has_pairs = any(len(scores) == 2 for scores in options.comparisons)
+    if group.runs > 1 and (has_pairs or np.ptp(np.bincount(group.run))):
         otherwise = sharing.observed(by_run=not scorer.by_run).tolist()
     items = group.items if group.member is None else len(np.unique(group.member))
     has_weight, is_shared = group.weight is None or bool(group.weight.any()), shares_items(group)

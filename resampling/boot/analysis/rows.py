@@ -22,6 +22,8 @@ from boot_config.errors import InputError
 
 # This is the alpha of an interval that is little more than its centre.
 _NARROW = 0.99
+# Pooling gets a note where it would move an estimate by this share.
+_NOTABLE_SHIFT = 0.01
 # An assumed range gets a note where it makes the interval this many times as wide.
 _NOTABLE_WIDENING = 1.25
 
@@ -190,7 +192,9 @@ def _notes(
         # The row's counts are those of both sides together.
         first, second = map(total_sizes, sides)
         if "runs" in estimate.unpaired and max(first.runs, second.runs) > 1:
-            yield f"{scores[0]} has {first.runs:,} of the runs, and {scores[1]} {second.runs:,}."
+            yield (
+                f"There are {first.runs:,} runs of {scores[0]} and {second.runs:,} of {scores[1]}."
+            )
         if min(first.items, second.items) < estimate.sizes.items and first.rows > first.runs:
             yield (
                 f"{scores[0]} is scored on {first.items:,} of the items, and {scores[1]} on "
@@ -198,6 +202,10 @@ def _notes(
             )
     if len(scores) == 2:
         yield from _notes_on_a_pair(estimand, estimate, sides, by_run)
+    elif by_run and metric.reads != "scores":
+        pooled = mean_over_tasks([task.value_otherwise for task in sides[0]])
+        if abs(pooled - estimate.value) > _NOTABLE_SHIFT * abs(estimate.value):
+            yield f"Each run counts equally. With --average pooled, the estimate is {pooled:.4g}."
     for score, value, side in zip(scores, estimate.side_values, sides, strict=True):
         if metric.has_placements and value < 0.5 and _is_clearly_not_chance(value, side):
             yield (

@@ -54,6 +54,8 @@ class Group:
     # Under --macro: each row's number in `task_names`.
     task: Codes | None = None
     task_names: Sequence[str] = ()
+    # Whether each item is a whole task or data set, whose score is then an average already.
+    items_are_tasks: bool = False
     # Under --cluster-by: each row's cluster, numbered as items are.
     cluster: Codes | None = None
     # Once clusters or blocks of time have taken the place of the items: each row's item as read.

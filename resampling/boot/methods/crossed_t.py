@@ -197,9 +197,7 @@ def _limits(
                 f"{highest:g}. Give the limits of their scale, or --range none."
             )
     elif lowest >= 0 and highest <= 1:
-        # Small losses lie below 1 only by their unit. Scores near 1, or exactly 0, show a scale.
-        zeros = max(values.share_of_zeros for values in found)
-        limits, trust = (0.0, 1.0), min(max((2 * highest) ** 2, zeros), 1.0)
+        limits, trust = (0.0, 1.0), max(values.trust_in_limits for values in found)
     elif has_two_values and has_items and len(extremes | {0}) == 2:
         limits = min(lowest, 0.0), max(highest, 0.0)
     elif has_two_values and has_many_rows and lowest < highest:

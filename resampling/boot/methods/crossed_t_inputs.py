@@ -30,7 +30,8 @@ class ScoreValues(NamedTuple):
     lowest: float
     highest: float
     has_no_other_value: bool
-    share_of_zeros: float
+    # From 0 to 1: how far the scores bear out that an item may score 0 or 1.
+    trust_in_limits: float
 
 
 class ObservedTask(NamedTuple):
@@ -68,8 +69,8 @@ def observe_task(fixed: Sequence[str], scorer: Scorer, column: int) -> ObservedT
         scores = group.scores[score] if weight is None else group.scores[score][weight > 0]
         lowest, highest = statistic.attainable
         has_no_other_value = bool(((scores == lowest) | (scores == highest)).all())
-        share_of_zeros = 1 - np.count_nonzero(scores) / max(len(scores), 1)
-        values = ScoreValues(lowest, highest, has_no_other_value, share_of_zeros)
+        trust = _trust_in_limits(scores, highest, group.items_are_tasks)
+        values = ScoreValues(lowest, highest, has_no_other_value, trust)
     trials = items.effective_size * group.independent_per_item
     if metric.has_placements and group.label is not None and items.size > 1:
         trials = _trials_of_pairs(sample) * group.independent_per_item
@@ -84,6 +85,15 @@ def observe_task(fixed: Sequence[str], scorer: Scorer, column: int) -> ObservedT
         values,
         _jump(scorer, column) if metric.is_order_statistic else 0.0,
     )
+
+
+def _trust_in_limits(scores: Floats, highest: float, are_averages: bool) -> float:
+    share_of_zeros = 1 - np.count_nonzero(scores) / max(len(scores), 1)
+    if are_averages:
+        # One item can fail entirely, but a whole task hardly does unless some are seen to.
+        return share_of_zeros + np.count_nonzero(scores == 1) / max(len(scores), 1)
+    # Small losses lie below 1 only by their unit. Scores near 1, or exactly 0, show a scale.
+    return max(min(2 * abs(highest), 1.0) ** 2, share_of_zeros)
 
 
 def _jump(scorer: Scorer, column: int) -> float:

@@ -8,6 +8,7 @@ from boot.methods.registry import known_methods
 from boot.report.cells import counted, joined_with_and
 from boot.report.names import common_baseline, has_one_score, metric_name, score_name
 from boot.results.summary import Row, Summary
+from boot_config.tables import split_condition
 
 # A column that is named after one of these lends the heading its noun.
 _PEOPLE = ("reader", "observer", "rater")
@@ -17,6 +18,14 @@ _ITEM_NOUNS = (
     *("sentence", "utterance", "sample", "example", "prompt", "problem", "task", "proposal"),
 )
 _MOST_NAMED = 8
+_OPERATORS = {
+    "": "",
+    "!": " not",
+    "<": " below",
+    "<=": " at most",
+    ">": " above",
+    ">=": " at least",
+}
 
 
 class Nouns(NamedTuple):
@@ -133,9 +142,10 @@ def heading(summary: Summary) -> list[str]:
 def conditions(summary: Summary, verb: str) -> str:
     """Put --where into words, as in ``split is test and label is not -100``."""
     clauses = []
-    for column, values in summary.settings.where.items():
-        negation = " not" if column.endswith("!") else ""
-        clauses.append(f"{column.removesuffix('!')} {verb}{negation} {' or '.join(values)}")
+    for key, values in summary.settings.where.items():
+        column, operator = split_condition(key)
+        shown = " or ".join(value or "empty" for value in values)
+        clauses.append(f"{column} {verb}{_OPERATORS[operator]} {shown}")
     return joined_with_and(clauses)
 
 

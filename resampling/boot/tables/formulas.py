@@ -43,6 +43,7 @@ _FUNCTIONS: dict[str, np.ufunc] = {
     "max": np.maximum,
 }
 _LONGEST_FORMULA = 500
+_MOST_DIGITS = 17
 # Names that Python's parser would not take stand between backticks, as in pandas.
 _STRING_OR_NAME = re.compile(r"""'[^']*'|"[^"]*"|`([^`]+)`""")
 
@@ -88,6 +89,8 @@ class _Formula:
                 return _OPERATORS[type(operator)](self._number(operand))
             case ast.BinOp(left, operator, right) if type(operator) in _OPERATORS:
                 return _OPERATORS[type(operator)](self._number(left), self._number(right))
+            case ast.Call(ast.Name("round"), [number, ast.Constant(value=int() as digits)], []):
+                return np.round(self._number(number), min(digits, _MOST_DIGITS))
             case ast.Call(ast.Name(name), arguments, []) if name in _FUNCTIONS:
                 if len(arguments) == _FUNCTIONS[name].nin:
                     return _FUNCTIONS[name](*map(self._number, arguments))
@@ -117,7 +120,8 @@ class _Formula:
 
     def _read(self, node: ast.Name, convert: Callable[[pa.ChunkedArray], Any]) -> Any:
         source, name = self._source, self._in_backticks.get(node.id, node.id)
-        column = ColumnNames(source.columns).named_by("--compute", name, source.name)
+        in_path = [key for key in source.constants if source.position(key) is None]
+        column = ColumnNames([*source.columns, *in_path]).named_by("--compute", name, source.name)
         try:
             values = convert(source.cells(column))
             if getattr(values, "ndim", 1) == 1:

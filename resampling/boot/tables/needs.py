@@ -41,6 +41,8 @@ class Needs:
     inputs: tuple[str, ...] = ()
     # Whether an item has several rows that belong together, such as a query's candidates.
     whole_items: bool = False
+    # Whether the label is a document's relevance to a query.
+    judgments: bool = False
     # Whether the metric is defined on the values of all runs and tasks together.
     pools_tasks: bool = False
     # The scores that a comparison names: columns, or models.
@@ -69,13 +71,12 @@ def needs_of(settings: TableSettings) -> Needs:
     if not isinstance(settings, StatisticSettings):
         return Needs()
     metrics = registry.metrics_of(settings)
-    for metric in metrics:
-        if settings.label_file and metric.needs_whole_items and metric.reads_label:
-            raise InputError(
-                f"--metric {metric.name} needs a row for every relevant candidate, but --labels "
-                "leaves out those that have no score. Put the labels into the table of scores, and "
-                "give a candidate that was not retrieved the score -inf."
-            )
+    judges = {metric.needs_whole_items and metric.reads_label for metric in metrics}
+    if settings.label_file and len(judges) > 1:
+        raise InputError(
+            "With --labels, a metric of retrieval adds the documents that were not retrieved, "
+            "which other metrics do not read. Ask for them in two calls."
+        )
     targets = {str(metric.target) for metric in metrics}
     has_threshold = any(metric.threshold is not None for metric in metrics)
     if has_threshold:
@@ -86,6 +87,7 @@ def needs_of(settings: TableSettings) -> Needs:
         "predicted_classes": reads == {"decisions"} and not has_threshold,
         "counts": "counts" in reads,
         "whole_items": any(metric.needs_whole_items for metric in metrics),
+        "judgments": True in judges,
         "pools_tasks": any(metric.pools_tasks for metric in metrics),
         "inputs": tuple(dict.fromkeys(role for metric in metrics for role in metric.inputs)),
     }
@@ -145,6 +147,12 @@ def named_columns(settings: TableSettings) -> list[str]:
     if isinstance(settings, SamplingSettings):
         names.append(settings.macro)
     return [name for name in names if name]
+
+
+def reshaping_inputs(settings: TableSettings) -> list[str]:
+    """The columns that --extract splits, and the words of formulas, some of which are columns."""
+    words = re.findall(r"`([^`]+)`|(\w+)", " ".join(settings.compute.values()))
+    return [*settings.extract, *map("".join, words)]
 
 
 def implied_options(settings: TableSettings, sources: Sequence[Source]) -> dict[str, Any]:

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence, Sized
+from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from functools import partial
 from itertools import compress, takewhile
@@ -29,9 +30,10 @@ from boot.tables.formats.opening import (
     refuse_copied_files,
 )
 from boot.tables.formats.source import Hints, Source, size_of
+from boot.tables.judgments import with_judgments
 from boot.tables.logs.following import Followed, follow_logs, prepare_logs
 from boot.tables.look_ahead import with_later_questions
-from boot.tables.needs import Needs, implied_options, named_columns, needs_of
+from boot.tables.needs import Needs, implied_options, named_columns, needs_of, reshaping_inputs
 from boot.tables.reshaping import reshape, with_aliases, without_ignored
 from boot.tables.roles.assign import assign_roles
 from boot.tables.roles.assignment import FILE_NAME, Assignment
@@ -86,8 +88,27 @@ def _is_quick_to_read(data: Any) -> bool:
 
 
 def _read_study(data: Any, settings: TableSettings, lazy: bool, cache: Cache | None) -> Study:
+    found, paths, labels = _open_tables(data, settings, needs_of(settings), lazy, cache)
+    with _with_notes(found.notes):
+        return _study_of(found, paths, labels, settings, lazy)
+
+
+@contextmanager
+def _with_notes(notes: Sequence[str]) -> Iterator[None]:
+    """Add to a refusal what was passed over, since that is often its cause."""
+    try:
+        yield
+    except InputError as error:
+        passed = [f"Note: {note}" for note in notes if note.startswith(("Passed over", "No score"))]
+        if passed and not isinstance(error, OpenQuestions):
+            error.args = ("\n".join([str(error), *passed]),)
+        raise
+
+
+def _study_of(
+    found: Found, paths: list[Path], labels: Source | None, settings: TableSettings, lazy: bool
+) -> Study:
     needs = needs_of(settings)
-    found, paths, labels = _open_tables(data, settings, needs, lazy, cache)
     sources: Sequence[Source] = list(found.tables)
     given = settings
     if implied := implied_options(settings, sources):
@@ -120,6 +141,7 @@ def _read_study(data: Any, settings: TableSettings, lazy: bool, cache: Cache | N
     classes = _classes_or_questions(survey, roles)
     folds = count_folds(next(survey.rows()), roles, roles.fold) if roles.fold else None
     notes = [*found.notes, *logs.notes, *survey.notes, *survey.notes_on_groups(roles)]
+    notes += survey.notes_on_pairing(roles)
     by_part = _GroupsByPart(load, roles, classes, notes)
     # Building the groups raises any open questions, with those that the rows add to them.
     groups = list(by_part) if in_memory or roles.questions else by_part
@@ -153,7 +175,7 @@ def _open_tables(
 ) -> tuple[Found, list[Path], Source | None]:
     """Return the score tables, the paths that led to them, and the table of --labels."""
     compared = () if settings.model_column else needs.scores
-    conditions = (name.removesuffix("!") for name in settings.where)
+    conditions = settings.filtered_columns
     expected = (
         *columns.KNOWN,
         *named_columns(settings),
@@ -187,7 +209,7 @@ def _open_tables(
         )
     else:
         found = open_files(paths := as_paths(data), hints, cache)
-    labels = _open_labels(settings.label_file, found, hints) if settings.label_file else None
+    labels = _open_labels(settings, found, hints) if settings.label_file else None
     if settings.alias:
         found.tables = {with_aliases(s, settings.alias): file for s, file in found.tables.items()}
         labels = labels and with_aliases(labels, settings.alias)
@@ -202,14 +224,18 @@ def _open_tables(
     if settings.ignore:
         sources = without_ignored([*sources, *filter(None, [labels])], settings.ignore)
         labels = sources.pop() if labels else None
-    reshaped, notes = reshape(sources, settings)
+    with _with_notes(found.notes):
+        reshaped, notes = reshape(sources, settings)
+    if labels and needs.judgments:
+        reshaped, more_notes = with_judgments(reshaped, labels, settings)
+        labels, notes = None, [*notes, *more_notes]
     found.tables = dict(zip(reshaped, found.tables.values(), strict=True))
     found.notes += notes
     return found, paths, labels
 
 
-def _open_labels(path: Path, found: Found, hints: Hints) -> Source:
-    (path,) = as_paths(path)
+def _open_labels(settings: TableSettings, found: Found, hints: Hints) -> Source:
+    (path,) = as_paths(settings.label_file)
     if path is not STANDARD_INPUT:
         if find_files(path) != [path]:
             raise InputError(f"--labels: {path} is a folder. Name one file.")
@@ -227,16 +253,21 @@ def _open_labels(path: Path, found: Found, hints: Hints) -> Source:
             )
     # Every part of a study reads the labels, so their cells are kept.
     hints = replace(hints, records=None, keep=True)
-    if not hints.columns:
-        return open_once(path, hints, {})
+    own = replace(hints, columns=tuple(settings.label_columns), columns_option="label_columns")
+    if own.columns or not hints.columns:
+        return open_once(path, own, {})
+    question = None
     try:
-        source = open_file(path, replace(hints, columns=()))
+        source = open_file(path, own)
         if not hints.expected.isdisjoint(map(caseless, source.columns)):
             return source
-    except InputError:
-        pass
-    # Like the scores it has no header, and the label takes the score's place.
-    return open_once(path, replace(hints, columns=(*hints.columns[:-1], "label")), {})
+    except InputError as error:
+        question = error if isinstance(error, OpenQuestions) else None
+    try:
+        # Like the scores it has no header, and the label takes the score's place.
+        return open_once(path, replace(hints, columns=(*hints.columns[:-1], "label")), {})
+    except InputError as error:
+        raise question or error from None
 
 
 def _select_files(sources: Sequence[Source], roles: Assignment) -> Sequence[Source]:
@@ -296,6 +327,9 @@ def _shown_roles(roles: Assignment, classes: Classes) -> Roles:
     def shown(column: str) -> str:
         return FILE_NAME if column == "run" and column in roles.from_names else column
 
+    # Any other column is still tested for dependence, so it stays listed.
+    inputs = reshaping_inputs(roles.settings)
+    in_formulas = {name for name in inputs if roles.headers.contents(name) == "numbers"}
     return Roles(
         scores=tuple(roles.models or roles.scores),
         run=",".join(map(shown, roles.run)) or None,
@@ -315,7 +349,10 @@ def _shown_roles(roles: Assignment, classes: Classes) -> Roles:
             role: tuple(names[:1] if len(set(names)) == 1 else names)
             for role, names in roles.inputs.items()
         },
-        unused=(*roles.unused, *roles.settings.ignore),
+        unused=(
+            *(name for name in roles.unused if name not in in_formulas),
+            *roles.settings.ignore,
+        ),
     )
 
 

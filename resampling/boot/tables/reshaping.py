@@ -28,9 +28,9 @@ from boot.tables.cells.words import (
 )
 from boot.tables.formats.source import Source, with_columns, with_rows
 from boot.tables.formulas import computed
-from boot.tables.needs import named_columns
+from boot.tables.needs import named_columns, reshaping_inputs
 from boot.tables.roles.assignment import FILE_COLUMNS
-from boot.tables.roles.headers import contents_of
+from boot.tables.roles.headers import holds_results
 from boot.tables.vocabulary import kind_of, names_a_summary, words_of
 from boot_config import columns
 from boot_config.errors import InputError, suggestion
@@ -87,10 +87,9 @@ def without_ignored(sources: Sequence[Source], ignored: Sequence[str]) -> list[S
 
 def reshape(sources: Sequence[Source], settings: TableSettings) -> tuple[list[Source], list[str]]:
     """Return the tables as the options shape them, and notes that say what was done."""
-    named = [*named_columns(settings), *(name.removesuffix("!") for name in settings.where)]
+    named = [*named_columns(settings), *settings.filtered_columns]
     numbered = {caseless(match[1]) for name in named if (match := re.fullmatch(r"(.+)#\d+", name))}
-    in_formulas = re.findall(r"(?<=`)[^`]+(?=`)|\w+", " ".join(settings.compute.values()))
-    with_role = {*map(caseless, [*named, *settings.extract, *settings.explode, *in_formulas])}
+    with_role = {*map(caseless, [*named, *settings.explode, *reshaping_inputs(settings)])}
     tables, notes = [], []
     for source in sources:
         table = _number_repeated_names(source, numbered) if numbered else source
@@ -207,18 +206,9 @@ def _only_results(
             for position, cells in heads
             if not kind_of(source.columns[position])
             and caseless(source.columns[position]) not in roles
-            and _has_a_number(cells, source.decimal_comma)
+            and holds_results(cells, source.decimal_comma)
         ]
     return {position: found[position] for position in positions}
-
-
-def _has_a_number(cells: pa.ChunkedArray, decimal_comma: bool) -> bool:
-    """One bad cell must not hide a column of results, so it is refused later, with its place."""
-    contents = contents_of(cells, decimal_comma)
-    if contents != "text":
-        return contents not in ("timestamps", "objects")
-    starts_with_digit = matches(cells.cast(pa.large_string()), r"^\s*[-+.]?\d")
-    return 2 * int(starts_with_digit.sum()) >= len(cells)
 
 
 def _stacked(melted: Sequence[pa.ChunkedArray], option: str) -> pa.ChunkedArray:

@@ -249,3 +249,27 @@ def test_the_memory_of_a_mean_over_tasks_grows_only_as_they_do():
     # Loading modules and kernels takes memory too.
     boot.diff(with_tasks(2), macro="task")
     assert peak(160) < 5 * peak(40)
+
+
+def test_the_scores_of_whole_tasks_get_no_allowance_for_total_failures():
+    rng = np.random.default_rng(0)
+    old = rng.uniform(0.7, 0.95, 15)
+    table = pd.DataFrame({"dataset": range(15), "d": old + rng.normal(0, 0.002, 15), "e": old})
+
+    def width(data, **options):
+        row = boot.diff(data, metric="mean", **options).iloc[0]
+        return row.high - row.low
+
+    by_t = np.ptp(stats.ttest_rel(table.d, table.e).confidence_interval())
+    assert 0.95 < width(table, item="dataset") / by_t < 1.3
+    assert width(table, item="dataset", range="0,1") > 0.2
+    assert width(table.rename(columns={"dataset": "case"})) > 0.2
+    # Tasks that are solved or not keep the rule of three.
+    assert width(table.assign(d=1, e=1), item="dataset") > 0.2
+
+
+def test_unequal_folds_get_the_pooled_value_in_a_note():
+    table = pd.DataFrame({"fold": [1] * 4 + [2] * 12, "item": range(16), "score": range(16)})
+    row = boot.ci(table, metric="mean").iloc[0]
+    assert row.estimate == (1.5 + 9.5) / 2
+    assert "With --average pooled, the estimate is 7.5." in row.note

@@ -391,7 +391,7 @@ RANKING = {"metric": "mrr", "repeats_over": "doc"}
             {"metric": boot.of_sums(rates, limits=(0, 1))},
             "is 1.5 .* outside its limits",
         ),
-        (candidates(), RANKING | {"labels": "judged.csv"}, "a row for every relevant candidate"),
+        (candidates(), RANKING | {"labels": "a.csv", "metric": "mrr,mae"}, "in two calls"),
     ],
 )
 def test_what_does_not_fit_is_refused_with_its_remedy(frame, options, message):

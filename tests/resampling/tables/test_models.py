@@ -36,7 +36,7 @@ def test_a_column_with_one_model_changes_nothing():
     table = one_run().rename(columns={"item": "id"})[::-1]
     assert read(table.assign(model="x")).roles == read(table).roles
     assert contents(table.assign(model="x")) == contents(table)
-    assert_refused(table.assign(model="x"), "one model, 'x'", command="diff")
+    assert_refused(table.assign(model="x"), "--model-column", command="diff")
 
 
 def test_the_pair_that_nobody_named():

@@ -408,3 +408,82 @@ def test_labels_whose_id_has_another_name_are_offered_an_alias(tmp_path):
 def test_models_with_numbers_for_names_are_asked_about():
     table = results().replace({"new": 1, "old": 2}).rename(columns={"model": "arm"})
     assert questions(table, pair="1:2", **MEAN)["model_column"].candidates == ["arm"]
+
+
+@pytest.mark.parametrize("where", [{}, {"where": "model=forest"}])
+def test_files_are_the_models_where_their_column_model_has_one_value(tmp_path, where):
+    table, paths = results(), []
+    for name, rows in table.groupby("model"):
+        parts = [rows.assign(model=model) for model in ["forest", "tree"][: 1 + len(where)]]
+        paths.append(save(tmp_path / f"{name}.csv", pd.concat(parts)))
+    options = {"command": "diff", **MEAN}
+    assert contents(paths, **where, **options) == contents(table, **options)
+
+
+def test_a_ranking_is_offered_all_columns_of_numbers():
+    table = wide(results(), ["model"], "{model}").assign(other=0.5, family="x")
+    options = {"command": "rank", "better": "higher", **MEAN}
+    assert {"score": "*"} in offered(table, **options)
+    assert read(table, score="*", **options).roles.scores == ("new", "old", "other")
+
+
+def test_a_formula_rounds_to_decimals():
+    table = results()
+    rounded = table.assign(score=table.score.round(1))
+    assert contents(table, compute="score=round(score, 1)", **MEAN) == contents(rounded, **MEAN)
+
+
+@pytest.mark.parametrize("suffix", FORMATS)
+@pytest.mark.parametrize(
+    ("condition", "query"),
+    [
+        ("run>=1", "run >= 1"),
+        ("size < 2.5", "size < 2.5"),
+        ("size>-1", "size > -1"),
+        ("day<=2024-01-02", "day <= '2024-01-02'"),
+        ("row>18", "index >= 18"),
+    ],
+)
+def test_comparisons_in_where(tmp_path, suffix, condition, query):
+    table = results()
+    table["size"] = table["item"].str[1].astype(float).replace(0, np.nan)
+    table["day"] = table.run.map(lambda run: f"2024-01-0{run + 1}")
+    path, options = save(tmp_path / f"a.{suffix}", table), {"model_column": "model", **MEAN}
+    assert contents(path, where=condition, **options) == contents(table.query(query), **options)
+
+
+def test_a_formula_uses_the_columns_of_paths(tmp_path):
+    for scale in (1, 10):
+        save(tmp_path / f"scale{scale}.csv", pd.DataFrame({"x": [1.5, 2]}))
+    options = {"name_pattern": "scale{scale}", "compute": "score=x * scale", "score": "score"}
+    assert boot.ci(tmp_path, **options, **MEAN).estimate.tolist() == [1.75, 17.5]
+
+
+def test_a_sheet_with_two_tables_is_a_question(tmp_path):
+    first = pd.DataFrame({"task": [*"abcd", None], "new": [1, 2, 4, 5, 3], "old": [2, 3, 1, 2, 2]})
+    with pd.ExcelWriter(path := tmp_path / "a.xlsx") as book:
+        first.to_excel(book, index=False)
+        (first[["new", "old"]] * 2).to_excel(book, index=False, startrow=7, startcol=1)
+    options = {"pair": "new:old", **MEAN}
+    answer = offered(path, **options)[0]
+    assert answer == {"records": "Sheet1!A1:C6"}
+    assert contents(path, **answer, **options) == contents(first[:4], **options)
+    assert "without a name" in read(path, **answer, **options).notes[0]
+    assert boot.diff(path, records="B8:C12", **options).estimate[0] == 2
+
+
+def test_a_last_row_without_a_name_stays_unless_it_is_a_summary():
+    table = pd.DataFrame({"name": [*"abc", None], "score": [1.5, 2, 4, 9]})
+    assert boot.ci(table, **MEAN).rows[0] == 4
+
+
+def test_equally_long_files_without_ids_get_a_note_on_pairing(tmp_path):
+    paths = [save(tmp_path / f"{name}.csv", "score\n1\n2\n4\n") for name in "ab"]
+    save(paths[1], "score\n3\n5\n6\n")
+    assert "--item row" in read(paths, command="diff", **MEAN).notes[0]
+    assert not read(paths, command="diff", item="row", **MEAN).notes
+
+
+def test_a_refusal_says_what_was_passed_over(tmp_path):
+    np.savez(path := tmp_path / "a.npz", x=np.arange(5), y=np.arange(5), loss=np.arange(3))
+    assert_refused(path, "Note: Passed over the arrays 'loss'", compute="score=2 * loss", **MEAN)

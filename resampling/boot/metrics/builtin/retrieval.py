@@ -2,6 +2,7 @@
 
 The label is a candidate's relevance. An item without a relevant row scores 0, as in scikit-learn's
 `ndcg_score` and in ranx. Tied scores get the mean over all the orders in which they could stand.
+A row with the score -inf was not retrieved, and gains nothing.
 """
 
 import math
@@ -42,7 +43,7 @@ def _ties(data: MetricInput, scores: Floats, gains: Floats) -> _Ties:
     ends = np.flatnonzero(kind & TIED_WITH_NEXT == 0) + 1
     starts = np.append(0, ends[:-1])
     tied_item = item[starts].astype(np.int64)
-    gain = np.add.reduceat(gains.take(order), starts)
+    gain = np.add.reduceat(np.where(scores == -np.inf, 0, gains).take(order), starts)
     return _Ties(tied_item, starts - offsets[tied_item], ends - starts, gain)
 
 

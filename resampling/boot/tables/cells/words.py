@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterable, Sequence
 from fnmatch import fnmatchcase
 from functools import lru_cache
 
+from boot_config.columns import SAVED_INDEX
 from boot_config.errors import InputError, suggestion
 
 # White space, and the invisible characters that exports leave around a value.
@@ -35,6 +36,9 @@ class ColumnNames:
     def position(self, name: str, table: str = "The table") -> int | None:
         """Where a column is. Of `d` and `D`, the exact spelling wins."""
         found = self._positions.get(caseless(name), [])
+        if not found and name == "Unnamed: 0":
+            # This is what pandas calls it.
+            found = self._positions.get(SAVED_INDEX, [])
         if len(found) < 2:
             return found[0] if found else None
         exact = [position for position in found if self.names[position] == tidy(name)]

@@ -32,7 +32,7 @@ FORMATS: dict[str, Format] = {
     **dict.fromkeys((".parquet", ".pq", ".parq"), "parquet"),
     **dict.fromkeys((".feather", ".arrow", ".ipc"), "feather"),
     **dict.fromkeys((".jsonl", ".ndjson", ".json"), "json"),
-    **dict.fromkeys((".xlsx", ".xlsm", ".xls"), "workbook"),
+    **dict.fromkeys((".xlsx", ".xlsm", ".xls", ".ods"), "workbook"),
     **dict.fromkeys((".rds", ".rda", ".rdata"), "r"),
     ".dta": "stata",
     ".mat": "matlab",
@@ -49,7 +49,7 @@ RESULT_KEY = b"boot"
 # Parquet packs its own columns, and some writers add the codec to the name.
 _AFTER_SUFFIX = (*PACKED, ".snappy", ".lz4", ".br", ".brotli")
 # Beside other tables these are mostly notes, weights, fitted models and raw data.
-_LAST_RESORT = (".txt", ".npy", ".npz", ".xls", ".rds", ".rda", ".rdata", ".dta", ".mat")
+_LAST_RESORT = (".txt", ".npy", ".npz", ".xls", ".ods", ".rds", ".rda", ".rdata", ".dta", ".mat")
 # Files that hold no scores, so that passing over them needs no note.
 _NO_DATA = re.compile(
     r"\..*|~\$.*|readme(\.\w+)?|licen[cs]e.*|makefile|manifest\.json"

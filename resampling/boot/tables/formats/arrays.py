@@ -92,7 +92,9 @@ def source_of_variables(path: Path, arrays: Arrays, names: Sequence[str], hints:
     required = {name for name in arrays if caseless(name) in hints.expected}
     source = _source_of(path, arrays, hints, required)
     if others := [name for name in names if name not in source.columns]:
-        source.notes = [f"Passed over the arrays {listed(others)}, pickled or not one value a row"]
+        source.notes = [
+            f"Passed over the arrays {listed(others)}, which are objects or not one value a row"
+        ]
     return source
 
 

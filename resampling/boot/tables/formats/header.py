@@ -11,10 +11,12 @@ from typing import NamedTuple
 
 import numpy as np
 
+from boot.tables.cells.numbers import MISSING
 from boot.tables.cells.words import caseless, is_number, listed, tidy
 from boot.tables.formats.source import Hints
 from boot_config import columns
 from boot_config.errors import InputError
+from boot_config.options import flag
 from boot_config.questions import Answer, OpenQuestions, Question
 
 TOP_ROWS = columns.MAX_TITLE_LINES + 10
@@ -23,6 +25,11 @@ _DECIMAL_COMMA = re.compile(rb'(?:^|;)[ "]*-?\d+,\d+(?:[eE][-+]?\d+)?[ "]*(?:;|\
 # ARFF declares its columns above the rows. SciPy's reader refuses those of text, such as ids.
 _ARFF_NAME = re.compile(r"""(?im)^@attribute\s+('[^']*'|"[^"]*"|\S+)""")
 _ARFF_DATA = re.compile(rb"(?i)\n@data[ \t]*\r?\n")
+# A run and a file of relevance judgments, by the option that names them and their width.
+_TREC_COLUMNS = {
+    ("columns", 6): "item,q0,doc,rank,score,tag",
+    ("label_columns", 4): "item,iteration,doc,label",
+}
 
 TextRows = Sequence[Sequence[str]]
 
@@ -53,6 +60,8 @@ def find_header(rows: TextRows, hints: Hints) -> Header:
         is_repeated = list(map(caseless, rows[0])) == list(map(caseless, hints.columns))
         if is_repeated:
             return Header(hints.columns, 1)
+        if _heads_numbers(rows):
+            return Header(hints.columns, 1, notes=("Took the first row for other names",))
         # Text of another shape may stand above the rows, as ARFF's declarations do.
         odd = [number for number, row in enumerate(rows[:-1]) if len(row) != len(hints.columns)]
         title = rows[: max([number + 1 for number in odd if any(rows[number])], default=0)]
@@ -88,6 +97,17 @@ def find_header(rows: TextRows, hints: Hints) -> Header:
     return Header(tuple(names), best + 1, known, notes)
 
 
+def _heads_numbers(rows: TextRows) -> bool:
+    """Whether the first row holds only words, and one of them stands above a column of numbers."""
+    first, *below = rows
+    if not below or any(is_number(cell) or re.match(MISSING, tidy(cell)) for cell in first):
+        return False
+    return any(
+        all(len(row) == len(first) and is_number(row[place]) for row in below)
+        for place in range(len(first))
+    )
+
+
 def _of_two_rows(rows: TextRows, is_wordy: Sequence[bool], hints: Hints) -> Header | None:
     """The header that pandas writes for two levels of names, if the rows begin with one."""
     if len(rows) < 3 or not is_wordy[1] or len({len(row) for row in rows[:3]}) > 1:
@@ -114,10 +134,11 @@ def _of_two_rows(rows: TextRows, is_wordy: Sequence[bool], hints: Hints) -> Head
 def refuse_unfit_header(header: Header, rows: TextRows, hints: Hints, name: str) -> None:
     """Refuse a header that is a row of data, and --columns that do not fit the rows."""
     below = [list(map(caseless, row)) for row in rows[header.skipped :] if any(row)]
+    option = hints.columns_option
     if hints.columns:
         if below and len(header.names) not in map(len, below):
             raise InputError(
-                f"--columns names {listed(hints.columns)}, but the rows of {name} have "
+                f"{flag(option)} names {listed(hints.columns)}, but the rows of {name} have "
                 f"{len(below[0])} cells, such as {listed(below[0], 5)}. Name them all, in order."
             )
         return
@@ -138,12 +159,16 @@ def refuse_unfit_header(header: Header, rows: TextRows, hints: Hints, name: str)
     if is_like_data and not (is_numbered and any("." in cell for row in below for cell in row)):
         text = f"There is no header: {listed(header.names, 5)} looks like a row of data. What "
         if len(names) == 1:
-            question = Question("columns", f"{text}does the column hold?", [columns.LONE_SCORE])
+            usual = columns.LONE_SCORE if option == "columns" else columns.LABEL[0]
+            question = Question(option, f"{text}does the column hold?", [usual])
         else:
-            text += f"are the names of all {len(names)} columns, as in --columns item,label,score?"
+            example = "item,label,score" if option == "columns" else "item,label"
+            text += f"are the names of all {len(names)} columns, as in {flag(option)} {example}?"
             numbered = ",".join(f"column{place + 1}" for place in range(len(names)))
-            answer = Answer({"columns": numbered}, "number them, and choose among them by options")
-            question = Question("columns", text, (), [answer])
+            answers = [Answer({option: numbered}, "number them, and choose among them by options")]
+            if names[1] in ("0", "q0") and (usual := _TREC_COLUMNS.get((option, len(names)), "")):
+                answers.insert(0, Answer({option: usual}, "it has TREC's format"))
+            question = Question(option, text, (), answers)
         raise OpenQuestions(name, [question])
 
 

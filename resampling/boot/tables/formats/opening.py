@@ -66,7 +66,9 @@ _SIGNATURES = {
     rb"\xd0\xcf\x11\xe0": ".xls",
     rb'(\xef\xbb\xbf)?[\s\[]*\{\s*"': ".jsonl",
 }
-_ZIPPED = (".zip", ".xlsx", ".xlsm", ".npz", ".eval")
+_ZIPPED = (".zip", ".xlsx", ".xlsm", ".ods", ".npz", ".eval")
+# These are text, but a line of them is no row.
+_NO_TABLES = (".yaml", ".yml", ".toml", ".xml", ".html")
 _FORMAT_NAMES = "Parquet, CSV, TSV, Feather, JSON, xlsx or NumPy"
 
 
@@ -130,6 +132,10 @@ def open_files(paths: list[Path], hints: Hints, cache: Cache | None) -> Found:
             "name another path, or try synthetic data with 'boot example'."
         )
         raise InputError(" ".join([remedy, *found.notes]))
+    with_tables = {candidate.root for candidate in found.tables.values()}
+    idle = [path for root, path in enumerate(paths) if root not in with_tables and path.is_dir()]
+    if idle and not any(path in other.parents for path in idle for other in paths):
+        found.notes.append(f"No score tables in {listed_files(idle)}.")
     found.notes += merged_notes((note, s.name) for s in found.tables for note in s.notes)
     return found
 
@@ -190,7 +196,7 @@ def open_file(path: Path, hints: Hints) -> Source:
     if suffix not in FORMATS:
         if (by_content := _suffix_by_content(path)) in FORMATS:
             suffix = str(by_content)
-        elif not suffix or hints.columns or _is_plain_text(path):
+        elif suffix not in _NO_TABLES and (not suffix or hints.columns or _is_plain_text(path)):
             suffix = ".txt"
         else:
             remedy = "Unpack it" if suffix in (".tar", ".tgz") else f"Save it as {_FORMAT_NAMES}"

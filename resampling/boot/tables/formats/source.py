@@ -94,7 +94,9 @@ class Source:
         return table[:HEAD_ROWS]
 
     def cells(self, column: str) -> pa.ChunkedArray:
-        """All the cells of a column, which is named exactly."""
+        """All the cells of a column, which is named exactly. It may be one that the path gives."""
+        if column not in self.columns:
+            return pa.chunked_array([pa.repeat(self.constants[column], len(self.read([0], ())))])
         return self.read([self.columns.index(column)], ()).column(0)
 
 
@@ -114,6 +116,8 @@ class Hints:
     records: str | None = None
     array_columns: str | None = None
     label: str | None = None
+    # The option that gives this file's `columns`.
+    columns_option: str = "columns"
     # Whether --melt is given, so that the names of columns are data.
     melts: bool = False
 

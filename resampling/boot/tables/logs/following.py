@@ -44,7 +44,7 @@ def prepare_logs(sources: Sequence[Source], settings: TableSettings) -> list[Sou
     logs = _logs_of(sources)
     if len(logs) < len(sources):
         return list(sources)
-    named = {caseless(name).rstrip("!") for name in (*named_columns(settings), *settings.where)}
+    named = set(map(caseless, [*named_columns(settings), *settings.filtered_columns]))
     _tell_evaluations_apart(logs, by_date="date" in named)
     by_task = {log.task: log.cluster for log in logs.values() if log.cluster}
     clusters = {by_task.get(log.task) for log in logs.values()}

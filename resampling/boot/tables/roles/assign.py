@@ -4,6 +4,7 @@ A role that none of these settles becomes a question. What only the rows can set
 `boot.tables.roles.survey`.
 """
 
+import os
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
@@ -23,7 +24,7 @@ from boot_config import columns
 from boot_config.errors import InputError
 from boot_config.options import as_list, flag, split_at
 from boot_config.questions import Answer
-from boot_config.tables import TableSettings, with_commas
+from boot_config.tables import TableSettings, split_condition, with_commas
 
 _MOST_SEARCHED = 30
 
@@ -44,7 +45,7 @@ def assign_roles(
     _ask_about_lists(roles)
     _read_conditions(roles)
     # These are the columns that the options expect the names of files to give.
-    asked = headers.promised & {*headers.taken, *(column for column, _ in roles.where)}
+    asked = headers.promised & {*headers.taken, *settings.filtered_columns}
     models = _find_models(roles, roots, asked)
     if len(roots) > 1:
         _add_columns_from_names(roles, models, asked)
@@ -62,7 +63,7 @@ def assign_roles(
 def _follow_options(roles: Assignment) -> None:
     headers, settings, needs = roles.headers, roles.settings, roles.needs
     # A file of labels may also be there for another of its columns, such as the clusters.
-    named = set(map(caseless, [*named_columns(settings), *settings.where]))
+    named = set(map(caseless, [*named_columns(settings), *settings.filtered_columns]))
     is_for_labels = settings.label_file and named.isdisjoint(map(caseless, headers.in_labels))
     if needs.target == "none" and (settings.label or is_for_labels):
         option = "--labels" if is_for_labels else "--label"
@@ -71,6 +72,8 @@ def _follow_options(roles: Assignment) -> None:
             f"score itself. For the share of right predictions, use --metric accuracy; otherwise "
             f"drop {option}."
         )
+    if settings.label and not headers.find(settings.label) and os.path.isfile(settings.label):  # noqa: PTH113
+        raise InputError(f"--label names a column. For a file, give --labels {settings.label}.")
     if settings.label and CLASS in settings.label:
         roles.label = scores.claim_pattern(roles, "--label", settings.label)
         if not settings.multilabel:
@@ -184,8 +187,13 @@ def _read_conditions(roles: Assignment) -> None:
             raise InputError(f"--control {name}=... needs groups by that column. Add --by {name}.")
         roles.control[column] = values
     for name, values in roles.settings.where.items():
-        keeps = not name.endswith("!") or bool(headers.find(name))
-        column = headers.named("--where", name if keeps else name[:-1].strip())
+        column, operator = (name, "") if headers.find(name) else split_condition(name)
+        if operator not in ("", "!"):
+            is_position = caseless(column) == columns.ROW and not headers.find(column)
+            column = POSITION if is_position else headers.named("--where", column)
+            roles.bounds += [(column, operator, value) for value in values]
+            continue
+        keeps, column = not operator, headers.named("--where", column)
         controls = roles.control.get(column, ()) if keeps else ()
         roles.where.setdefault((column, keeps), []).extend([*values, *controls])
 
@@ -197,6 +205,8 @@ def _find_models(
     headers, compares = roles.headers, roles.needs.compares
     is_open = not (roles.model or roles.compares_columns) and len(roles.scores) <= 1
     column = next(iter(headers.free([columns.MODEL])), None) if is_open else None
+    if column and compares and _has_one_value(roles, column):
+        column = None
     in_paths = {source.constant(column) for source in roots} if column else set()
     names = {}
     if len(roots) > 1 and None not in in_paths and (is_open or columns.MODEL in asked):
@@ -215,6 +225,23 @@ def _find_models(
     if is_open and names and not (columns.MODEL in asked and columns.MODEL in headers.taken):
         roles.model = columns.MODEL if columns.MODEL in asked else FILE_PATH
     return names
+
+
+def _has_one_value(roles: Assignment, column: str) -> bool:
+    """Whether a stored column is the same in all the rows that --where keeps."""
+    headers = roles.headers
+    if column in headers.in_paths or not headers.is_everywhere(column):
+        return False
+    if (column, True) in roles.where:
+        return len(roles.where[column, True]) == 1
+    # The first rows of the tables mostly settle it.
+    seen = set()
+    for source in headers.sources:
+        if (position := source.position(column)) is not None:
+            seen.update(source.head([position]).column(0).to_pylist())
+        if len(seen) > 1:
+            return False
+    return len(seen) == 1 == Rows.read(headers.sources, [column]).ids(column).count
 
 
 def _column_of_models(roles: Assignment, in_paths: Mapping[Source, str]) -> str | None:

@@ -7,6 +7,8 @@ from dataclasses import dataclass, field
 from boot.tables.cells.words import caseless
 from boot.tables.needs import Needs
 from boot.tables.roles.headers import Headers
+from boot.tables.vocabulary import kind_of
+from boot_config import columns
 from boot_config.questions import Answer, Question
 from boot_config.tables import TableSettings
 
@@ -56,6 +58,8 @@ class Assignment:
     inputs: dict[str, list[str]] = field(default_factory=dict)
     # (Column, whether its rows are kept and not left out) -> the values that --where names.
     where: dict[tuple[str, bool], list[str]] = field(default_factory=dict)
+    # The comparisons of --where: a column, an operator, and a number or a date.
+    bounds: list[tuple[str, str, str]] = field(default_factory=list)
     control: dict[str, Sequence[str]] = field(default_factory=dict)
     # The name of the column for what the names of files differ in, besides runs and models.
     file: str = FILE_COLUMNS[0]
@@ -100,6 +104,14 @@ class Assignment:
         return not (self.item or self.settings.no_item)
 
     @property
+    def items_are_tasks(self) -> bool:
+        """Whether the item is a column such as `dataset`, or was a row of column names."""
+        is_melted = any("{item}" in text or "{" not in text for text in self.settings.melt)
+        if is_melted and self.item == [columns.ITEM[0]]:
+            return True
+        return bool(self.item) and all(kind_of(name) == "task" for name in self.item)
+
+    @property
     def has_numeric_label(self) -> bool:
         """Whether the cells of the label are read as numbers, and not as names of classes."""
         has_several = self.settings.multilabel or self.label in self.patterns
@@ -113,7 +125,7 @@ class Assignment:
     @property
     def unused(self) -> list[str]:
         """The columns that have no role, and that neither a condition nor a join uses."""
-        used = {caseless(name).removesuffix("!") for name in self.settings.where}
+        used = set(map(caseless, [*self.settings.where, *self.settings.filtered_columns]))
         used.update(map(caseless, [*self.label_keys.values(), self.fold or ""]))
         return [name for name in self.headers.unused if caseless(name) not in used]
 

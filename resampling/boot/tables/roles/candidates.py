@@ -192,8 +192,11 @@ class _Candidates:
         answers = [
             Answer({"melt": with_commas([pattern])}, "each of these columns is a run")
             for pattern, count in numbered.most_common(2)
-            if count >= _FEWEST_MELTED and pattern.count("{") == 1
+            if count >= max(_FEWEST_MELTED, len(names) / 4) and pattern.count("{") == 1
         ]
+        if self.roles.needs.ranks and not self.roles.has_models:
+            meaning = "each column of numbers is a model; leave out any others with --ignore"
+            answers.append(Answer({"score": "*"}, meaning))
         if not (self.roles.item or self.roles.label) and self.may_be_results:
             meaning = "each column of numbers is a task; leave out any others with --ignore"
             answers.append(Answer({"melt": "{item}"}, meaning))

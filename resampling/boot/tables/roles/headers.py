@@ -9,7 +9,7 @@ import numpy as np
 import pyarrow as pa
 
 from boot.tables.cells.ids import ids_of
-from boot.tables.cells.numbers import CellError, holds_lists, numbers_of
+from boot.tables.cells.numbers import CellError, holds_lists, matches, numbers_of
 from boot.tables.cells.times import holds_times
 from boot.tables.cells.words import ColumnNames, caseless, quoted
 from boot.tables.formats.source import Source
@@ -43,6 +43,15 @@ def contents_of(cells: pa.ChunkedArray, decimal_comma: bool = False) -> Contents
     if not len(numbers):
         return "nothing"
     return "whole numbers" if (numbers == np.rint(numbers)).all() else "numbers"
+
+
+def holds_results(cells: pa.ChunkedArray, decimal_comma: bool) -> bool:
+    """One bad cell must not hide a column of results, so it is refused later, with its place."""
+    contents = contents_of(cells, decimal_comma)
+    if contents != "text":
+        return contents not in ("timestamps", "objects")
+    starts_with_digit = matches(cells.cast(pa.large_string()), r"^\s*[-+.]?\d")
+    return 2 * int(starts_with_digit.sum()) >= len(cells)
 
 
 class Headers:
@@ -138,6 +147,9 @@ class Headers:
                 "nothing" if cells is None else contents_of(cells, decimal_comma)
             )
         return self._contents[column]
+
+    def holds_results(self, column: str) -> bool:
+        return holds_results(*self._heads.get(caseless(column), (self.head(column), False)))
 
     def head(self, column: str) -> pa.ChunkedArray:
         """The first cells of a column."""

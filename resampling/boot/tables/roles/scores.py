@@ -124,6 +124,8 @@ def _columns_named_by(roles: Assignment, name: str) -> list[str]:
         return [claim_pattern(roles, "--score", name)]
     # Columns with a role, ids and the like fit '*' too.
     free = [other for other in roles.headers.unused if not kind_of(other)]
+    if name == "*" and not roles.needs.predicted_classes:
+        free = [other for other in free if roles.headers.holds_results(other)]
     found = [other for other in free if fits_wildcards(other, name)]
     if not found:
         raise _absent_score(roles, name)
@@ -192,7 +194,10 @@ def _absent_score(roles: Assignment, name: str) -> InputError:
     headers = roles.headers
     remedy = "Name the two to compare with --pair A:B; add --model-column if a column names them."
     if name in roles.settings.score:
-        remedy = "Name the scores with --score, or choose rows by a value with --where."
+        remedy = (
+            "Name the scores with --score, choose rows by a value with --where, or give a formula "
+            "as --compute 'score=FORMULA'."
+        )
     if headers.sources[0].is_one_object:
         remedy += " If the rows are inside this object, name their place with --records."
     if headers.sources[0].holds_arrays and headers.sources[0].path:

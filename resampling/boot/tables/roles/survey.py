@@ -57,7 +57,7 @@ class Survey:
             if column in offered:
                 ids = _distinct(offered[column])
                 ids.refuse_absent("--where", column, wanted, roles.settings.case_sensitive)
-        if not total and roles.where:
+        if not total and roles.settings.where:
             raise InputError("No row meets all the conditions of --where. Loosen one.")
         if not total:
             raise InputError(f"{roles.headers.table} has a header but no rows. Write it again.")
@@ -72,6 +72,20 @@ class Survey:
         """Say how to get one result where a column `dataset` has divided the results unasked."""
         name = roles.unasked_dataset
         return [about_datasets(name)] if name and self.values[name].count > 1 else []
+
+    def notes_on_pairing(self, roles: Assignment) -> list[str]:
+        """Say how to pair the values of models that have equally many, and no ids."""
+        has_keys = roles.run or roles.clusters or not roles.is_item_open or roles.needs.unpaired
+        if has_keys or roles.model != FILE_PATH or not roles.needs.compares:
+            return []
+        sizes = set(np.bincount(next(self.rows()).ids(FILE_PATH).codes).tolist())
+        if len(sizes) > 1 or sizes == {1}:
+            return []
+        return [
+            "The files have equally many rows, which are taken as unrelated runs. If they are the "
+            "same items in the same order, add --item row; if the same folds, add --run row "
+            "--cross-validation."
+        ]
 
     def rows(self) -> Iterator[Rows]:
         return (part.rows for part in self._parts() if len(part.rows))

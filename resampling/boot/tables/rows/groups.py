@@ -185,6 +185,7 @@ class GroupCutter:
             classes=self.classes.names,
             weight=weight,
             predicted=self.predicted,
+            items_are_tasks=roles.items_are_tasks,
             cluster=None if self.cluster is None else renumber(cut(self.cluster))[0],
             time=renumber(cut(rows.arrays[TIME]))[0] if roles.time else None,
             stored_types=self.stored_types,

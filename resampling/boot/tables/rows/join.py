@@ -153,8 +153,9 @@ def join_labels(rows: Rows, labels: Rows, roles: Assignment) -> Flags:
         row = int(is_lacking.argmax())
         raise InputError(
             f"{rows.place(row)}: {name} has no label for {rows.key_at(row, roles.label_keys)}. "
-            f"Rows without one: {np.count_nonzero(is_lacking):,} of {len(rows):,}. Add their "
-            "labels, or leave them out with --where."
+            f"Rows without one: {np.count_nonzero(is_lacking):,} of {len(rows):,}. The first "
+            f"label is for {labels.key_at(0, roles.label_keys.values())}. Add the others, or leave "
+            "those rows out with --where."
         )
     if (first[key[:count]] != np.arange(count)).any():
         _refuse_two_labels(labels, key[:count], roles)

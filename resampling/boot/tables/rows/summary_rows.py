@@ -7,7 +7,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from boot.arrays import Flags, Floats
-from boot.tables.cells.numbers import as_flags, is_text
+from boot.tables.cells.numbers import as_flags, is_blank, is_text
 from boot.tables.cells.words import PADDING, listed
 from boot.tables.roles.assignment import Assignment
 from boot.tables.roles.headers import DISCRETE
@@ -45,6 +45,7 @@ def drop_summary_rows(rows: Rows, roles: Assignment) -> tuple[list[str], list[Qu
         return [], []
     headers, notes, questions = roles.headers, [], []
     for column in columns_that_name_rows(roles):
+        notes += _drop_nameless_summaries(rows, roles, column)
         # Only the distinct values need to be searched where the column is coded anyway.
         has_role = column in headers.taken
         if not _is_summary_word(rows.ids(column).values if has_role else rows.cells(column)).any():
@@ -74,6 +75,25 @@ def drop_summary_rows(rows: Rows, roles: Assignment) -> tuple[list[str], list[Qu
     return notes, questions
 
 
+def _drop_nameless_summaries(rows: Rows, roles: Assignment, column: str) -> list[str]:
+    """Leave out the last rows of tables, if only they have no name and their values confirm it."""
+    if not (len(rows) and roles.scores):
+        return []
+    last = np.flatnonzero(np.diff(rows.tables(), append=-1))
+    nameless = last[is_blank(rows.subset(last).cells(column))]
+    if not len(nameless) or len(nameless) < is_blank(rows.cells(column)).sum():
+        return []
+    is_summary = np.isin(np.arange(len(rows)), nameless)
+    keys = [name for name in (*roles.apart, *sorted(roles.from_names)) if name != column]
+    keys = [name for name in keys if name not in roles.headers.in_labels]
+    has_no_value = is_blank(rows.subset(nameless).cells(roles.columns_of(roles.scores[0])[0]))
+    if has_no_value.any() or not _are_confirmed(rows, is_summary, column, keys, roles):
+        return []
+    place = rows.place(int(nameless[0]), column)
+    rows.keep(~is_summary)
+    return [f"{place}: a last row without a name summarises the other rows, and was left out."]
+
+
 def _is_summary_word(cells: pa.Array | pa.ChunkedArray) -> Flags:
     if pa.types.is_dictionary(cells.type) or pa.types.is_string_view(cells.type):
         cells = cells.cast(pa.large_string())
@@ -91,7 +111,7 @@ def _are_confirmed(
 
     summaries = rows.subset(np.flatnonzero(is_summary))
     ids = summaries.ids(column)
-    words = [ids.names[code].strip(PADDING + ":.").lower() for code in ids.codes]
+    words = [ids.names[code].strip(PADDING + ":.").lower() or "all" for code in ids.codes]
     if all(SUMMARY_WORDS[word][0] in _WEAK_EVIDENCE for word in words):
         return False
     # A summary of everything leaves its other keys empty, or repeats its word in them.

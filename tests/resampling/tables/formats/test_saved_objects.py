@@ -59,6 +59,6 @@ def test_arff_declares_its_columns(tmp_path):
 
 
 @pytest.mark.parametrize("suffix", ["rds", "RData", "dta", "mat", "xls"])
-@pytest.mark.parametrize("content", [b"", b"\0\1\2" * 99, gzip.compress(b"X\n\0\0")])
+@pytest.mark.parametrize("content", [b"", b"\0\1\2" * 99, gzip.compress(b"X\n\0\0", mtime=0)])
 def test_a_damaged_file_is_refused(tmp_path, suffix, content):
     assert_refused(save(tmp_path / f"a.{suffix}", content), f"a.{suffix}")
