@@ -91,7 +91,7 @@ def _note(test: Widening) -> str:
             f"Rows that are close in {test.column!r} are alike: drawing them in blocks makes the "
             f"interval {test.factor:.1f} times as wide. To do so, add --time {test.column}."
         )
-    option = f"--cluster-by {with_commas([test.column])}"
+    option = Answer({"cluster_by": with_commas([test.column])})
     return f"{_finding(test)} If they were sampled together, add {option}."
 
 

@@ -197,6 +197,7 @@ def _open_tables(
         or ("classes" if needs.counts or settings.multilabel else None),
         label=settings.label and caseless(settings.label),
         melts=bool(settings.melt),
+        has_whole_lines=len(settings.columns) == 1 and settings.columns[0] in settings.extract,
     )
     paths: list[Path] = []
     data = sklearn_results.frame_of_results(data)
@@ -252,7 +253,7 @@ def _open_labels(settings: TableSettings, found: Found, hints: Hints) -> Source:
                 f"--labels: {path} is the only table. Name its label column with --label."
             )
     # Every part of a study reads the labels, so their cells are kept.
-    hints = replace(hints, records=None, keep=True)
+    hints = replace(hints, records=None, keep=True, has_whole_lines=False)
     own = replace(hints, columns=tuple(settings.label_columns), columns_option="label_columns")
     if own.columns or not hints.columns:
         return open_once(path, own, {})

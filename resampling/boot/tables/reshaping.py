@@ -5,6 +5,7 @@ Each gives a new `Source`, whose messages still name the places in the file.
 """
 
 import re
+from collections import Counter
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
 
@@ -31,6 +32,7 @@ from boot.tables.formulas import computed
 from boot.tables.needs import named_columns, reshaping_inputs
 from boot.tables.roles.assignment import FILE_COLUMNS
 from boot.tables.roles.headers import holds_results
+from boot.tables.rows.conditions import may_be_kept
 from boot.tables.vocabulary import kind_of, names_a_summary, words_of
 from boot_config import columns
 from boot_config.errors import InputError, suggestion
@@ -38,32 +40,27 @@ from boot_config.tables import TableSettings
 
 # The column that numbers the entries of a list, from 1.
 _ENTRY = "position"
+_PATH_NAMES = ("path", "filename", *FILE_COLUMNS)
 
 
 def with_aliases(source: Source, aliases: Mapping[str, Sequence[str]]) -> Source:
-    """Give each column its one name. Where a table has several of them, they become one column."""
+    """Give a column its one name. Of several in one table, the first that was named gets it.
+
+    Columns that are never filled in the same row, as in unlike sheets, become one instead.
+    """
     for name, others in aliases.items():
-        spellings = {*map(caseless, (name, *others))}
-        found = [column for column in source.columns if caseless(column) in spellings]
-        if len(found) > 1:
-            source = with_columns(source, {name: _filled_cells(source, found)}, without=found)
+        places = (source.position(spelling) for spelling in (name, *others))
+        found = list(dict.fromkeys(source.columns[p] for p in places if p is not None))
+        every = [source.cells(column) for column in found] if len(found) > 1 else []
+        is_filled = np.array([~is_blank(cells) for cells in every])
+        if every and is_filled.sum(axis=0).max(initial=0) <= 1:
+            rows = is_filled.shape[1]
+            cells = _stacked(every, "--alias").take(is_filled.argmax(0) * rows + np.arange(rows))
+            source = with_columns(source, {name: cells}, without=found)
         else:
-            renamed = (name if column in found else column for column in source.columns)
+            renamed = (name if column in found[:1] else column for column in source.columns)
             source = replace(source, columns=tuple(renamed))
     return source
-
-
-def _filled_cells(source: Source, names: Sequence[str]) -> pa.ChunkedArray:
-    """For each row, the one of these columns' cells that is not empty."""
-    every = [source.cells(name) for name in names]
-    is_filled = np.array([~is_blank(cells) for cells in every])
-    if (has_several := is_filled.sum(axis=0) > 1).any():
-        raise InputError(
-            f"{source.place(int(has_several.argmax()))}: --alias makes one column of "
-            f"{listed(names)}, but several are filled here. Use --melt to make a row of each."
-        )
-    rows = is_filled.shape[1]
-    return _stacked(every, "--alias").take(is_filled.argmax(axis=0) * rows + np.arange(rows))
 
 
 def without_ignored(sources: Sequence[Source], ignored: Sequence[str]) -> list[Source]:
@@ -90,17 +87,23 @@ def reshape(sources: Sequence[Source], settings: TableSettings) -> tuple[list[So
     named = [*named_columns(settings), *settings.filtered_columns]
     numbered = {caseless(match[1]) for name in named if (match := re.fullmatch(r"(.+)#\d+", name))}
     with_role = {*map(caseless, [*named, *settings.explode, *reshaping_inputs(settings)])}
-    tables, notes = [], []
+    tables, notes, unfit = [], [], Counter[str]()
     for source in sources:
         table = _number_repeated_names(source, numbered) if numbered else source
-        table = _apply_steps(table, settings, with_role)
+        table = _apply_steps(table, settings, with_role, unfit)
         tables.append(table)
         notes += [(note, table.name) for note in table.notes[len(source.notes) :]]
-    return tables, merged_notes(notes)
+    counted = [f"Left out {n:,} rows that do not fit {quoted(text)}." for text, n in unfit.items()]
+    return tables, [*merged_notes(notes), *counted]
 
 
-def _apply_steps(source: Source, settings: TableSettings, with_role: set[str]) -> Source:
-    """`with_role` has the columns that some option names, without case."""
+def _apply_steps(
+    source: Source, settings: TableSettings, with_role: set[str], unfit: Counter[str]
+) -> Source:
+    """`with_role` has the columns that some option names, without case.
+
+    `unfit` counts, for each pattern of --extract, the rows that were left out.
+    """
     if source.log and (settings.melt or settings.explode or settings.ignore):
         raise InputError(
             f"{source.name} is an evaluation log, whose header gives its shape. Drop --melt, "
@@ -111,13 +114,20 @@ def _apply_steps(source: Source, settings: TableSettings, with_role: set[str]) -
     if settings.explode:
         source = _explode(source, settings.explode, with_role)
     for column, pattern in settings.extract.items():
-        source = _extract(source, column, NamePattern("--extract", pattern), settings)
+        source = _extract(source, column, NamePattern("--extract", pattern), settings, unfit)
     for name, formula in settings.compute.items():
         if source.log or source.constant(name) is not None:
             _refuse_taken_names(source, "--compute", [name])
         place = source.position(name)
         column = name if place is None else source.columns[place]
-        source = with_columns(source, {column: computed(source, formula)})
+        try:
+            values = computed(source, formula)
+        except InputError:
+            # The cell that is no number may be in a row that --where leaves out.
+            kept = np.flatnonzero(is_kept := may_be_kept(source, settings, list(settings.compute)))
+            values = computed(with_rows(source, kept), formula)
+            values = values.take(pa.array(is_kept.cumsum() - 1, mask=~is_kept))
+        source = with_columns(source, {column: values})
     return source
 
 
@@ -145,8 +155,9 @@ def _melt(source: Source, settings: TableSettings, named: set[str]) -> Source:
                     f"--melt moves {listed(sorted(clash))} into one column, 'score'. Drop --score."
                 )
             found = _only_results(source, found, named, text)
-            summaries += [source.columns[p] for p in found if names_a_summary(source.columns[p])]
-            found = {p: found[p] for p in found if not names_a_summary(source.columns[p])}
+            if parts := {p: found[p] for p in found if not names_a_summary(source.columns[p])}:
+                summaries += [source.columns[p] for p in found if p not in parts]
+                found = parts
         if not found:
             raise InputError(
                 f"--melt: {quoted(text)} fits no column of numbers in {source.name}. The columns "
@@ -171,7 +182,7 @@ def _melt(source: Source, settings: TableSettings, named: set[str]) -> Source:
         _repeated(source, origins, added, names),
         locate=lambda row: f"{source.locate(row // width)} under {quoted(names[row % width])}",
     )
-    notes = [f"Made rows of {width:,} columns ({listed(names, 6)})"]
+    notes = [f"Made rows of {width:,} column{'s' if width > 1 else ''} ({listed(names, 6)})"]
     if summaries:
         notes.append(f"Left out {listed(summaries)}, named like a summary of the other columns")
     return replace(table, notes=[*source.notes, *notes])
@@ -287,8 +298,16 @@ def _lists_in(cells: pa.ChunkedArray) -> pa.ChunkedArray | None:
     return pc.if_else(has_entries, cells, pa.scalar([None], cells.type))
 
 
-def _extract(source: Source, wanted: str, pattern: NamePattern, settings: TableSettings) -> Source:
+def _extract(
+    source: Source, wanted: str, pattern: NamePattern, settings: TableSettings, unfit: Counter[str]
+) -> Source:
     """Make columns of the parts of a column's cells. One of them may take its place."""
+    if source.path and source.position(wanted) is None and caseless(wanted) in _PATH_NAMES:
+        raise InputError(
+            f"--extract splits the cells of a column, and {source.name} has no column "
+            f"{quoted(wanted)}. To split the files' paths, give --name-pattern "
+            f"{quoted(pattern.text)}."
+        )
     column = ColumnNames(source.columns).named_by("--extract", wanted, source.name)
     _refuse_taken_names(source, "--extract", pattern.fields, [] if source.log else [column])
     try:
@@ -297,16 +316,14 @@ def _extract(source: Source, wanted: str, pattern: NamePattern, settings: TableS
         raise InputError(
             f"--extract: the column {quoted(column)} of {source.name} holds no text. Name another."
         ) from None
-    parts = pattern.split(ids.values.cast(pa.large_string()))
-    is_unfit = as_flags(parts.is_null())
-    if ids.has_empty:
-        # An empty cell stays empty in all the new columns.
-        is_unfit[0] = False
-    for name, values in settings.where.items():
-        if caseless(name.removesuffix("!")) == caseless(column):
-            is_unfit &= ids.values_named(values, case_sensitive=False) != name.endswith("!")
+    parts = pattern.split(texts := ids.values.cast(pa.large_string()))
+    # An empty cell stays empty in all the new columns.
+    is_unfit = as_flags(parts.is_null()) & as_flags(pc.binary_length(texts).cast(pa.bool_()))
+    is_unfit = is_unfit[ids.codes]
+    if is_unfit.any():
+        is_unfit &= may_be_kept(source, settings, [*pattern.fields, *settings.compute])
     if is_unfit.any() and not settings.drop_missing:
-        row = int(is_unfit[ids.codes].argmax())
+        row = int(is_unfit.argmax())
         raise InputError(
             f"{source.place(row, column)}: {quoted(ids.name_at(row))} does not fit --extract "
             f"{quoted(pattern.text)}. Change the pattern (* stands for any text), or leave out "
@@ -320,8 +337,13 @@ def _extract(source: Source, wanted: str, pattern: NamePattern, settings: TableS
     if not is_unfit.any():
         return table
     is_kept = ~as_flags(parts.is_null())[ids.codes]
-    note = f"Left out {np.count_nonzero(~is_kept):,} rows that do not fit {quoted(pattern.text)}"
-    return replace(_repeated(table, np.flatnonzero(is_kept), {}), notes=[*table.notes, note])
+    unfit[pattern.text] += int(np.count_nonzero(~is_kept))
+    table = _repeated(table, np.flatnonzero(is_kept), {})
+    if is_kept.any():
+        return table
+    example = quoted(ids.name_at(int(is_unfit.argmax())))
+    note = f"Passed over all rows, since no cell such as {example} fits --extract"
+    return replace(table, notes=[*table.notes, note])
 
 
 def _repeated(

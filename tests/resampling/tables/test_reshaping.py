@@ -392,7 +392,7 @@ def test_an_alias_joins_the_columns_of_unlike_sheets(tmp_path):
     options = {"records": "*", "alias": "score=new,old", "model_column": "sheet"}
     assert contents(path, **options, **MEAN) == contents(table, **MEAN)
     both = wide(table, ["model"], "{model}")
-    assert_refused(both, "several are filled", alias="score=new,old", **MEAN)
+    assert contents(both, alias="score=old,new", **MEAN) == contents(both, score="old", **MEAN)
 
 
 def test_labels_whose_id_has_another_name_are_offered_an_alias(tmp_path):
@@ -487,3 +487,32 @@ def test_equally_long_files_without_ids_get_a_note_on_pairing(tmp_path):
 def test_a_refusal_says_what_was_passed_over(tmp_path):
     np.savez(path := tmp_path / "a.npz", x=np.arange(5), y=np.arange(5), loss=np.arange(3))
     assert_refused(path, "Note: Passed over the arrays 'loss'", compute="score=2 * loss", **MEAN)
+
+
+def test_a_log_is_read_in_whole_lines(tmp_path):
+    noise = 'a | b | c\n"never closed, x;y\n\n  \nok\t1\t2\n'
+    for name in "ab":
+        text = "".join(f'{noise}fold {run}: "acc" {run / 4}, done\n' for run in range(3))
+        save(tmp_path / f"{name}.txt", text)
+    options = {"columns": "line", "drop_missing": True, **MEAN}
+    result = boot.ci(tmp_path, extract='line=fold {run}: "acc" {score},*', **options)
+    assert result.estimate.tolist() == [0.25, 0.25]
+    assert_refused(tmp_path / "a.txt", "no cell such as", extract="line=x {score}", **options)
+
+
+@pytest.mark.parametrize("where", ["row<=2", "name!=name,c"])
+def test_a_formula_does_not_read_the_rows_that_where_leaves_out(tmp_path, where):
+    path = save(tmp_path / "a.csv", "name,cost\na,1\nb,4\nname,seconds\nc,9\n")
+    options = {"compute": "score=sqrt(cost)", **MEAN}
+    assert boot.ci(path, where=where, **options).estimate[0] == 1.5
+    assert_refused(path, "line 4", "'seconds' is not a number", where="row>1", **options)
+
+
+def test_columns_that_are_all_named_like_summaries_are_melted():
+    table = pd.DataFrame({"run": [1, 2], "mean_a": [1.5, 2], "mean_b": [3, 5.5]})
+    assert boot.ci(table, melt="mean_{item}", **MEAN).estimate[0] == 3
+
+
+def test_a_word_in_a_table_of_words_is_no_header(tmp_path):
+    path = save(tmp_path / "a.csv", "ref,hyp\nthe,the\ncase,case\nof,off\na,a\n")
+    assert boot.ci(path, compute="right=ref == hyp", score="right", **MEAN).estimate[0] == 0.75

@@ -22,6 +22,7 @@ from boot.tables.cells.keys import refuse_too_many_rows
 from boot.tables.cells.numbers import may_be_rounded
 from boot.tables.cells.words import PADDING, quoted
 from boot.tables.formats.header import (
+    NO_SEPARATOR,
     TOP_ROWS,
     Dialect,
     cells_of_any_length,
@@ -84,7 +85,7 @@ def read_together(
         return None
     texts = [b"".join(file.pieces()).rstrip(b"\r\n") + b"\n" for file in files]
     sizes, whole = [text.count(b"\n") for text in texts], b"".join(texts)
-    if whole.count(b"\r") > whole.count(b"\r\n"):
+    if files[0].dialect.separator == NO_SEPARATOR or whole.count(b"\r") > whole.count(b"\r\n"):
         return None
     table = files[0].parse([whole], positions, numeric)
     return (table, sizes) if table is not None and len(table) == sum(sizes) else None
@@ -120,6 +121,8 @@ class _TextTable:
     @cached_property
     def has_quoting(self) -> bool:
         """Many TSV files know no quoting: a quote is text, and each line is a row."""
+        if self.dialect.separator == NO_SEPARATOR:
+            return False
         return not (
             self.dialect.separator == "\t"
             and any(b'"' in text and search(text, _OPEN_CELL) for text in self.pieces())
@@ -224,6 +227,8 @@ class _TextTable:
     def _wrong_width(self, line: int, cells: Sequence[str]) -> InputError:
         separator, width = self.dialect.separator, len(self.dialect.header.names)
         remedy = "Complete or remove the line; if the file was cut off, write it again."
+        if len(cells) == 1:
+            remedy += " For a log, give --columns line --extract 'line=PATTERN' --drop-missing."
         if len(cells) > width:
             remedy = f"Put quotes around cells that hold {separator!r}."
         return InputError(

@@ -21,6 +21,8 @@ from boot_config.questions import Answer, OpenQuestions, Question
 
 TOP_ROWS = columns.MAX_TITLE_LINES + 10
 _SEPARATORS = ",;\t| "
+# Arrow needs some separator, and no log has this control character.
+NO_SEPARATOR = "\x1f"
 _DECIMAL_COMMA = re.compile(rb'(?:^|;)[ "]*-?\d+,\d+(?:[eE][-+]?\d+)?[ "]*(?:;|\r?$)', re.MULTILINE)
 # ARFF declares its columns above the rows. SciPy's reader refuses those of text, such as ids.
 _ARFF_NAME = re.compile(r"""(?im)^@attribute\s+('[^']*'|"[^"]*"|\S+)""")
@@ -80,6 +82,9 @@ def find_header(rows: TextRows, hints: Hints) -> Header:
         # Names beside numbers are data, or details of the export ("seed, 42"), unless there are
         # several and nothing above could be the header.
         counts = is_wordy[row] or (known > 1 and row < plain)
+        # In a table of words, a row further down may hold an expected name by chance.
+        if row > plain and known == 1 and all(is_wordy[row : row + 3]):
+            counts = False
         return known if counts else 0, row == plain, is_full[row], -row
 
     best = max(range(len(rows)), key=merit)
@@ -174,6 +179,8 @@ def refuse_unfit_header(header: Header, rows: TextRows, hints: Hints, name: str)
 
 def find_dialect(lines: Sequence[bytes], text: bytes, hints: Hints, name: str) -> Dialect:
     """`lines` are the first lines of `text`, which is the beginning of the file."""
+    if hints.has_whole_lines:
+        return Dialect(NO_SEPARATOR, Header(hints.columns, 0))
     if not hints.columns and (data := _ARFF_DATA.search(text)):
         declared = _ARFF_NAME.findall(text[: data.start()].decode())
         names = tuple(tidy(name.strip("'\"")) for name in declared)

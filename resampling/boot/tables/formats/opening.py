@@ -219,7 +219,13 @@ def open_once(path: Path, hints: Hints, cache: Cache) -> Source:
     # Other options may know another row as the header, so the cells are kept by the header.
     if (path, hints) not in cache:
         source = open_file(path, hints)
-        options = (hints.encoding, hints.columns, hints.records, hints.array_columns)
+        options = (
+            hints.encoding,
+            hints.columns,
+            hints.records,
+            hints.array_columns,
+            hints.has_whole_lines,
+        )
         held = cache.setdefault((path, options, source.columns), {})
 
         def read(positions: Sequence[int], numeric: Collection[int]) -> pa.Table:

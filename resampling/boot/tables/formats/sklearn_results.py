@@ -60,7 +60,7 @@ def as_score_table(source: Source, hints: Hints) -> Source:
     """Return a table with a row for each fold, if the source is such a result, or else itself."""
     if _has_folds(source.columns):
         return _of_cross_validation(source, hints)
-    if not _is_search(source.columns):
+    if hints.melts or not _is_search(source.columns):
         return source
     # Whoever names one of the wide table's scores means that table.
     named = [name for name in source.columns if caseless(name) in hints.expected]

@@ -116,6 +116,8 @@ class Hints:
     records: str | None = None
     array_columns: str | None = None
     label: str | None = None
+    # Whether the one column is split by --extract, so that its cells are whole lines.
+    has_whole_lines: bool = False
     # The option that gives this file's `columns`.
     columns_option: str = "columns"
     # Whether --melt is given, so that the names of columns are data.

@@ -191,7 +191,9 @@ def _read_conditions(roles: Assignment) -> None:
         if operator not in ("", "!"):
             is_position = caseless(column) == columns.ROW and not headers.find(column)
             column = POSITION if is_position else headers.named("--where", column)
-            roles.bounds += [(column, operator, value) for value in values]
+            # The rows of another table further down must go before their cells are compared.
+            place = 0 if is_position else len(roles.bounds)
+            roles.bounds[place:place] = [(column, operator, value) for value in values]
             continue
         keeps, column = not operator, headers.named("--where", column)
         controls = roles.control.get(column, ()) if keeps else ()

@@ -9,7 +9,7 @@ import numpy as np
 
 from boot.arrays import Flags, Integers, renumber
 from boot.tables.cells import keys
-from boot.tables.cells.ids import concatenated
+from boot.tables.cells.ids import concatenated, ids_of
 from boot.tables.cells.labels import class_of
 from boot.tables.cells.words import caseless, listed, quoted
 from boot.tables.formats.source import Source
@@ -97,6 +97,9 @@ def choose_label_keys(roles: Assignment, labels: Source) -> None:
             meaning += f", whatever {listed(score_ids)} says"
         by_position = Answer({"item": columns.ROW}, meaning)
         answers = [*_aliases_of_ids(roles, labels), by_position]
+        # Columns of a few values, such as further labels, tell no rows apart.
+        heads = {name: file.head(name) for name in others if file.contents(name) in DISCRETE}
+        others = [name for name, cells in heads.items() if 2 * ids_of(cells).count > len(cells)]
         raise OpenQuestions(headers.table, [Question("item", text, others, answers)])
     if len(ids) == 1 and roles.is_item_open:
         roles.item = ids

@@ -5,18 +5,17 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 
 import numpy as np
-import pyarrow as pa
 
 from boot.arrays import Flags
 from boot.tables.cells.ids import Ids
 from boot.tables.cells.keys import first_rows
-from boot.tables.cells.numbers import CellError, is_blank
-from boot.tables.cells.times import time_ranks
-from boot.tables.cells.words import is_number, listed_files, quoted
+from boot.tables.cells.numbers import is_blank
+from boot.tables.cells.words import listed_files, quoted
 from boot.tables.formats.source import Source
 from boot.tables.roles.assignment import Assignment
 from boot.tables.roles.headers import NUMERIC
 from boot.tables.roles.pooling import watched_columns
+from boot.tables.rows.conditions import meets
 from boot.tables.rows.join import join_labels
 from boot.tables.rows.rows import POSITION, Rows
 from boot.tables.rows.summary_rows import columns_that_name_rows, drop_summary_rows
@@ -24,8 +23,6 @@ from boot.tables.vocabulary import kind_of
 from boot_config.columns import LAST
 from boot_config.errors import InputError
 from boot_config.questions import Answer, Question
-
-_COMPARISONS = {"<": np.less, "<=": np.less_equal, ">": np.greater, ">=": np.greater_equal}
 
 
 @dataclass
@@ -120,12 +117,8 @@ def _apply_conditions(part: Part, roles: Assignment, columns: Sequence[str]) -> 
             epochs.append(column)
         if not (is_one_number and wanted == [LAST]):
             ids = part.offered[column] = rows.ids(column)
-            meets = ids.rows_named(wanted, roles.settings.case_sensitive) == keeps
-            is_kept = meets if is_kept is None else is_kept & meets
-    for column, operator, bound in roles.bounds:
-        if len(rows) and (column in columns or (column == POSITION and rows.joined is None)):
-            meets = _meets_bound(rows, roles, column, operator, bound)
-            is_kept = meets if is_kept is None else is_kept & meets
+            is_met = ids.rows_named(wanted, roles.settings.case_sensitive) == keeps
+            is_kept = is_met if is_kept is None else is_kept & is_met
     if is_kept is not None:
         # A run that stopped early has no row for a late epoch, and must not vanish unnoticed.
         if epochs and roles.from_names:
@@ -133,26 +126,12 @@ def _apply_conditions(part: Part, roles: Assignment, columns: Sequence[str]) -> 
             if names := [rows.sources[t].name for t in np.setdiff1d(tables, tables[is_kept])]:
                 part.notes.append(f"--where leaves no row of {listed_files(names)}.")
         rows.keep(is_kept)
+    for column, operator, bound in roles.bounds:
+        if len(rows) and (column in columns or (column == POSITION and rows.joined is None)):
+            rows.keep(meets(rows, column, operator, [bound], roles.settings))
     for column in epochs:
         if len(rows):
             _keep_last(rows, roles, column)
-
-
-def _meets_bound(rows: Rows, roles: Assignment, column: str, operator: str, bound: str) -> Flags:
-    """An empty cell meets no comparison."""
-    compare = _COMPARISONS[operator]
-    if is_number(bound) and "," not in bound:
-        meets = compare(rows.numbers(column), float(bound))
-        return np.asarray(meets.reshape(len(rows), -1).all(axis=1))
-    ids = rows.ids(column)
-    try:
-        ranks = time_ranks(pa.chunked_array([[*ids.names, bound]]), roles.settings.date_order)
-    except CellError as error:
-        raise InputError(
-            f"--where {column}{operator}{bound}: {error} Compare numbers with a number, and dates "
-            "with a date such as 2024-01-31."
-        ) from None
-    return np.asarray(compare(ranks[:-1], ranks[-1]) & (ranks[:-1] >= 0))[ids.codes]
 
 
 def _keep_last(rows: Rows, roles: Assignment, column: str) -> None:
