@@ -5,5 +5,6 @@
     → cut them into groups
 
 A role comes from an option, a documented name or rule, or a log's own header. Anything else is a
-question, and all open questions are raised together. `read` ties the steps together.
+question, and all open questions are raised together. `sources` ties together the steps up
+to reshaping, and `read` the rest.
 """

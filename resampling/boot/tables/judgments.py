@@ -1,7 +1,7 @@
 """Retrieved documents are joined here with a file of relevance judgments, as trec_eval does it.
 
-A document without a judgment is not relevant. A relevant one that was not retrieved gets the score
--inf, so that it still counts in the ideal ranking.
+A document without a judgment above 0 is not relevant. A relevant one that was not retrieved gets
+the score -inf, so that it still counts in the ideal ranking.
 """
 
 from collections.abc import Sequence
@@ -18,10 +18,16 @@ from boot.tables.rows.join import find_label
 from boot.tables.rows.rows import Rows
 from boot_config import columns
 from boot_config.errors import InputError
+from boot_config.questions import Answer, OpenQuestions, Question
 from boot_config.tables import TableSettings
 
 if TYPE_CHECKING:
     import pandas as pd
+
+_ANSWERS = (
+    Answer({"fill_missing": "0"}, "they score 0, as with trec_eval -c"),
+    Answer({"drop_missing": True}, "leave them out"),
+)
 
 
 def with_judgments(
@@ -41,17 +47,31 @@ def with_judgments(
             "share just the query (--item) and the document. Match other names with --alias, and "
             "name one --score and the --label."
         )
+    if settings.flip or settings.fill_missing not in (None, "0", "-inf"):
+        raise InputError(
+            "With judgments, a query that a run lacks can only count as --fill-missing 0, and "
+            "higher scores must be better. In place of --flip, give --compute 'score=-score'."
+        )
     keys = [query, *(name for name in shared if name != query)]
     judged = _values_by_document(labels, keys, label)
-    relevant, queries = judged[judged != 0], judged.index.unique("query")
-    runs, notes = [], []
+    relevant, queries = judged[judged > 0], judged.index.unique("query")
+    runs, lacking, notes = [], [], []
     for source in sources:
         run = _values_by_document(source, keys, score)
         retrieved_for = run.index.unique("query")
         if unjudged := len(retrieved_for.difference(queries)):
             notes.append(f"Queries of {source.name} without judgments, left out: {unjudged:,}.")
-        if unanswered := len(queries.difference(retrieved_for)):
-            notes.append(f"Judged queries that {source.name} lacks, which score 0: {unanswered:,}.")
+        lacking.append(queries.difference(retrieved_for))
+        if len(lacking[-1]):
+            finding = (
+                f"{source.name} lacks {len(lacking[-1]):,} of {len(queries):,} judged queries."
+            )
+            if not (settings.fill_missing or settings.drop_missing):
+                question = Question(
+                    "fill_missing", f"{finding} What do they count as?", (), _ANSWERS
+                )
+                raise OpenQuestions(source.name, [question])
+            notes.append(f"{finding} They score 0." if settings.fill_missing else finding)
         runs.append(_with_others_numbered(run[run.index.isin(queries, "query")], relevant.index))
     # Every judged query needs a row, even if nothing is relevant or was retrieved.
     placeholders = pd.MultiIndex.from_product(
@@ -64,8 +84,11 @@ def with_judgments(
         settings.label or columns.LABEL[0]: relevant.reindex(rows, fill_value=0).to_numpy(),
     }
     tables = []
-    for source, run in zip(sources, runs, strict=True):
-        table = pa.table(common | {score: run.reindex(rows, fill_value=-np.inf).to_numpy()})
+    for source, run, absent in zip(sources, runs, lacking, strict=True):
+        values = run.reindex(rows, fill_value=-np.inf)
+        if not settings.fill_missing:
+            values[rows.isin(absent, "query")] = np.nan
+        table = pa.table(common | {score: values.to_numpy()})
         joined = loaded_source(source.name, table, path=source.path)
         tables.append(replace(joined, constants=source.constants))
     return tables, notes

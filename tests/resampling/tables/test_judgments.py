@@ -47,7 +47,12 @@ def test_the_value_and_the_pairing(tmp_path, metric, seed):
         for name, run in runs.items()
     }
     paths, options = [tmp_path / f"{name}.txt" for name in runs], {"method": "crossed"}
-    result = boot.diff(paths, labels=tmp_path / "qrels.txt", metric=metric, **NAMES, **options)
+    judged = {"labels": tmp_path / "qrels.txt", "metric": metric, **NAMES}
+    assert {"fill_missing": "0"} in offered(paths, **judged)
+    shared = boot.diff(paths, drop_missing=True, **judged).iloc[0]
+    assert shared.estimate == pytest.approx(np.subtract(*by_query.values())[2:].mean())
+    assert shared.lacking_rows
+    result = boot.diff(paths, fill_missing=0, **judged, **options)
     expected = boot.diff(by_query, pair="new:old", metric="mean", **options)
     bounds = ["estimate", "low", "high"]
     assert result.loc[0, bounds].tolist() == pytest.approx(expected.loc[0, bounds].tolist())

@@ -489,6 +489,12 @@ def test_a_refusal_says_what_was_passed_over(tmp_path):
     assert_refused(path, "Note: Passed over the arrays 'loss'", compute="score=2 * loss", **MEAN)
 
 
+def test_columns_replace_a_header_unless_it_contradicts_them(tmp_path):
+    path = save(tmp_path / "a.csv", "name,acc\na,1.5\nb,2.5\n")
+    assert boot.ci(path, columns="item,score", **MEAN).estimate[0] == 2
+    assert_refused(path, "line 1", columns="acc,score", score="score", **MEAN)
+
+
 def test_a_log_is_read_in_whole_lines(tmp_path):
     noise = 'a | b | c\n"never closed, x;y\n\n  \nok\t1\t2\n'
     for name in "ab":

@@ -62,9 +62,12 @@ def find_header(rows: TextRows, hints: Hints) -> Header:
         is_repeated = list(map(caseless, rows[0])) == list(map(caseless, hints.columns))
         if is_repeated:
             return Header(hints.columns, 1)
-        if _heads_numbers(rows):
-            return Header(hints.columns, 1, notes=("Took the first row for other names",))
-        # Text of another shape may stand above the rows, as ARFF's declarations do.
+        # A header that has one of these names in another place contradicts them.
+        places = {caseless(name): place for place, name in enumerate(hints.columns)}
+        agrees = all(places.get(caseless(cell), p) == p for p, cell in enumerate(rows[0]))
+        if agrees and _heads_numbers(rows):
+            return Header(hints.columns, 1, notes=("Replaced the names in the first row",))
+        # Text of another shape may stand above the rows.
         odd = [number for number, row in enumerate(rows[:-1]) if len(row) != len(hints.columns)]
         title = rows[: max([number + 1 for number in odd if any(rows[number])], default=0)]
         if title and not any(is_number(cell) for row in title for cell in row):

@@ -79,6 +79,8 @@ def _drop_nameless_summaries(rows: Rows, roles: Assignment, column: str) -> list
     """Leave out the last rows of tables, if only they have no name and their values confirm it."""
     if not (len(rows) and roles.scores):
         return []
+    if column in roles.headers.taken and not rows.ids(column).has_empty:
+        return []
     last = np.flatnonzero(np.diff(rows.tables(), append=-1))
     nameless = last[is_blank(rows.subset(last).cells(column))]
     if not len(nameless) or len(nameless) < is_blank(rows.cells(column)).sum():
