@@ -322,12 +322,16 @@ def _extract(
     is_unfit = is_unfit[ids.codes]
     if is_unfit.any():
         is_unfit &= may_be_kept(source, settings, [*pattern.fields, *settings.compute])
-    if is_unfit.any() and not settings.drop_missing:
+    is_kept = ~as_flags(parts.is_null())[ids.codes]
+    # --drop-missing must not lose a whole file to a pattern that is slightly off.
+    if is_unfit.any() and not (settings.drop_missing and is_kept.any()):
         row = int(is_unfit.argmax())
+        remedy = "leave out such rows with --drop-missing"
+        if not is_kept.any():
+            remedy = "leave out the file, in which no row fits"
         raise InputError(
             f"{source.place(row, column)}: {quoted(ids.name_at(row))} does not fit --extract "
-            f"{quoted(pattern.text)}. Change the pattern (* stands for any text), or leave out "
-            "such rows with --drop-missing."
+            f"{quoted(pattern.text)}. Change the pattern ({pattern.rules}), or {remedy}."
         )
     added = {
         column if caseless(field) == caseless(column) else field: cells.take(ids.codes)
@@ -336,14 +340,8 @@ def _extract(
     table = with_columns(source, added)
     if not is_unfit.any():
         return table
-    is_kept = ~as_flags(parts.is_null())[ids.codes]
     unfit[pattern.text] += int(np.count_nonzero(~is_kept))
-    table = _repeated(table, np.flatnonzero(is_kept), {})
-    if is_kept.any():
-        return table
-    example = quoted(ids.name_at(int(is_unfit.argmax())))
-    note = f"Passed over all rows, since no cell such as {example} fits --extract"
-    return replace(table, notes=[*table.notes, note])
+    return _repeated(table, np.flatnonzero(is_kept), {})
 
 
 def _repeated(

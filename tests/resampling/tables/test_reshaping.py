@@ -495,6 +495,20 @@ def test_columns_replace_a_header_unless_it_contradicts_them(tmp_path):
     assert_refused(path, "line 1", columns="acc,score", score="score", **MEAN)
 
 
+@pytest.mark.parametrize(("word", "is_fold"), [("fold", True), ("seed", False)])
+def test_a_pattern_says_that_its_runs_are_folds(word, is_fold):
+    table = wide(results(tasks=1), ["run"], word + "{run}").drop(columns="item")
+    assert bool(read(table, melt=word + "{run}", **MEAN).roles.fold) == is_fold
+
+
+def test_rows_without_an_id_are_left_out_when_asked():
+    table = results()
+    with_gap = pd.concat([table[:1].assign(item=None), table])
+    assert_refused(with_gap, "--where 'item!='", **MEAN)
+    assert contents(with_gap, drop_missing=True, **MEAN) == contents(table, **MEAN)
+    assert "empty cell in 'item': 1" in read(with_gap, drop_missing=True, **MEAN).notes[0]
+
+
 def test_a_log_is_read_in_whole_lines(tmp_path):
     noise = 'a | b | c\n"never closed, x;y\n\n  \nok\t1\t2\n'
     for name in "ab":
@@ -503,7 +517,7 @@ def test_a_log_is_read_in_whole_lines(tmp_path):
     options = {"columns": "line", "drop_missing": True, **MEAN}
     result = boot.ci(tmp_path, extract='line=fold {run}: "acc" {score},*', **options)
     assert result.estimate.tolist() == [0.25, 0.25]
-    assert_refused(tmp_path / "a.txt", "no cell such as", extract="line=x {score}", **options)
+    assert_refused(tmp_path / "a.txt", "no row fits", extract="line=x {score}", **options)
 
 
 @pytest.mark.parametrize("where", ["row<=2", "name!=name,c"])

@@ -30,6 +30,11 @@ class NamePattern:
                 "'{model}_seed{run}'."
             )
 
+    @property
+    def rules(self) -> str:
+        """What a user has to know to mend the pattern."""
+        return "* stands for any text" + ("; a field holds no /" if "/" in self.text else "")
+
     def split(self, names: pa.Array) -> pa.StructArray:
         """The fields of each name, or null where it does not fit. Refuses an ambiguous name."""
         sparing = pc.extract_regex(names, self._as_regex(lazy="?"))

@@ -145,7 +145,7 @@ def _match_pattern(sources: Collection[Source], text: str) -> None:
         if values is None:
             raise InputError(
                 f"{source.name} does not match --name-pattern {quoted(text)}. Change the pattern "
-                "(* stands for any text), or name only the files that match. For a pattern in the "
+                f"({pattern.rules}), or name only the files that match. For a pattern in the "
                 "cells of a column, use --extract."
             )
         source.constants.update(zip(pattern.fields, values.values(), strict=True))

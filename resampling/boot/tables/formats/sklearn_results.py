@@ -60,12 +60,17 @@ def as_score_table(source: Source, hints: Hints) -> Source:
     """Return a table with a row for each fold, if the source is such a result, or else itself."""
     if _has_folds(source.columns):
         return _of_cross_validation(source, hints)
-    if hints.melts or not _is_search(source.columns):
+    if not _is_search(source.columns):
         return source
     # Whoever names one of the wide table's scores means that table.
     named = [name for name in source.columns if caseless(name) in hints.expected]
     if any(_SPLIT.fullmatch(name) or _SUMMARY.fullmatch(name) for name in named):
         return source
+    if hints.melts:
+        raise InputError(
+            f"{source.name} is a search of scikit-learn, which boot reshapes itself, with a run "
+            "for each fold. Drop --melt, --model-column and --score."
+        )
     return _of_search(source, hints)
 
 

@@ -103,7 +103,7 @@ class _Spellings:
         if gaps and len(numbers) > 1:
             raise InputError(f"{self._place(gaps)} is a missing label. Fill it in, or remove it.")
         has_fractions = any(number % 1 for number in numbers)
-        if has_fractions and len(numbers) > _MOST_FRACTIONS:
+        if has_fractions and len(numbers) > max(_MOST_FRACTIONS, count / 2):
             text = f"The label {quoted(self.label)} holds {count:,} different numbers, not classes."
             raise _ask(self.roles, Question("metric", f"{text} What is measured?"))
         if len(numbers) > 2 and not has_fractions and (self.label, True) not in self.roles.where:

@@ -238,7 +238,8 @@ def _column_question(
             Answer({"ignore": with_commas([name])}, "it is something else, such as a count")
         )
     if kind == "file" and roles.item:
-        answers.append(Answer({"ignore": name}, "they mean nothing, and the items join the rows"))
+        place = 0 if roles.settings.model_column else len(answers)
+        answers.insert(place, Answer({"ignore": name}, "they mean nothing; items join the rows"))
     text = f"The unused column {quoted(name)} {holds} ({listed(values, 4)}). What is its role?"
     return Question(next(iter(answers[0].options)), text, (), answers)
 

@@ -76,9 +76,9 @@ class Survey:
     def notes_on_pairing(self, roles: Assignment) -> list[str]:
         """Say how to pair the values of models that have equally many, and no ids."""
         has_keys = roles.run or roles.clusters or not roles.is_item_open or roles.needs.unpaired
-        if has_keys or roles.model != FILE_PATH or not roles.needs.compares:
+        if has_keys or not (roles.model and roles.needs.compares) or len(roles.headers.sources) < 2:
             return []
-        sizes = set(np.bincount(next(self.rows()).ids(FILE_PATH).codes).tolist())
+        sizes = set(np.bincount(next(self.rows()).ids(roles.model).codes).tolist())
         if len(sizes) > 1 or sizes == {1}:
             return []
         return [
@@ -312,7 +312,11 @@ def _names_folds(roles: Assignment, column: str) -> bool:
     sources = roles.headers.sources
     if column in roles.from_names:
         return all("fold" in source.constants[column].casefold() for source in sources)
-    return roles.headers.kind(column) == "fold"
+    settings = roles.settings
+    patterns = [*settings.melt, *settings.extract.values(), settings.name_pattern or ""]
+    # A pattern such as 'fold{run}' says what its field counts.
+    after_fold = re.compile(rf"(?i)folds?[\W_]?\{{{re.escape(column)}\}}")
+    return roles.headers.kind(column) == "fold" or any(map(after_fold.search, patterns))
 
 
 def _settle_fold(survey: Survey, roles: Assignment) -> None:

@@ -59,7 +59,7 @@ def load_part(sources: Sequence[Source], roles: Assignment) -> Part:
         part.labels_used.append(join_labels(rows, labels, roles))
         _apply_conditions(part, roles, headers.in_labels)
     if len(rows):
-        _drop_rows_without_a_group(part, roles)
+        _drop_rows_without_a_key(part, roles)
     return part
 
 
@@ -157,9 +157,11 @@ def _keep_last(rows: Rows, roles: Assignment, column: str) -> None:
     rows.keep(is_kept)
 
 
-def _drop_rows_without_a_group(part: Part, roles: Assignment) -> None:
+def _drop_rows_without_a_key(part: Part, roles: Assignment) -> None:
     rows = part.rows
-    for name in roles.shown_groups:
+    # Without --drop-missing, an empty id is refused later.
+    id_columns = [*roles.run, *roles.item[:1]] if roles.settings.drop_missing else []
+    for name in (*roles.shown_groups, *id_columns):
         ids = rows.ids(name)
         if not ids.has_empty or "" in roles.control.get(name, ()):
             continue
@@ -167,7 +169,7 @@ def _drop_rows_without_a_group(part: Part, roles: Assignment) -> None:
         if count == len(rows) and len(rows.sources) >= len(roles.headers.sources):
             raise InputError(
                 f"{roles.headers.table}: the column {quoted(name)} is empty in every row, so it "
-                "makes no groups. Fill it in, or group by another column."
+                "makes no groups or ids. Fill it in, or name another column."
             )
         if roles.settings.drop_missing:
             part.notes.append(f"Rows left out for an empty cell in {quoted(name)}: {count:,}.")
