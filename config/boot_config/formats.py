@@ -35,7 +35,7 @@ class FormatSettings(Settings):
     records: Text | None = Field(
         default=None,
         title="PATH",
-        description="Where the rows are: a JSON list (a.b), sheets, Sheet1!A1:C9 or an R object.",
+        description="Where the rows are: lines (1:14), a JSON list, a sheet or an R object.",
     )
     array_columns: Literal["items", "runs", "classes"] | None = Field(
         default=None, description="What the columns of 2-D arrays stand for."

@@ -125,7 +125,7 @@ def _apply_steps(
         except InputError:
             # The cell that is no number may be in a row that --where leaves out.
             kept = np.flatnonzero(is_kept := may_be_kept(source, settings, list(settings.compute)))
-            values = computed(with_rows(source, kept), formula)
+            values = computed(_repeated(source, kept, {}), formula)
             values = values.take(pa.array(is_kept.cumsum() - 1, mask=~is_kept))
         source = with_columns(source, {column: values})
     return source

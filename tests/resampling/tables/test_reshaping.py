@@ -442,6 +442,7 @@ def test_a_formula_rounds_to_decimals():
         ("size>-1", "size > -1"),
         ("day<=2024-01-02", "day <= '2024-01-02'"),
         ("row>18", "index >= 18"),
+        ("row!=1,19", "index not in (0, 18)"),
     ],
 )
 def test_comparisons_in_where(tmp_path, suffix, condition, query):
@@ -507,6 +508,36 @@ def test_rows_without_an_id_are_left_out_when_asked():
     assert_refused(with_gap, "--where 'item!='", **MEAN)
     assert contents(with_gap, drop_missing=True, **MEAN) == contents(table, **MEAN)
     assert "empty cell in 'item': 1" in read(with_gap, drop_missing=True, **MEAN).notes[0]
+
+
+@pytest.mark.parametrize("lines", ["3:6", "3:-3"])
+def test_a_range_of_lines(tmp_path, lines):
+    text = "a,b\n1,2\nitem,x,score\nq,0,1.5\nr,0,2\ns,0,4\n\nbest,4\nworst,1.5\n"
+    path = save(tmp_path / "a.csv", text)
+    assert boot.ci(path, records=lines, **MEAN).estimate[0] == 2.5
+    assert_refused(path, "line 8", "--records 3:7", records="3:", **MEAN)
+    assert_refused(path, "nothing in the lines", records="20:30", **MEAN)
+
+
+def test_a_formula_numbers_the_rows():
+    table = results(runs=1)
+    options = {"compute": "item=row - 6 * floor((row - 1) / 6)", "pair": "new:old", **MEAN}
+    assert contents(table.drop(columns="item"), **options) == contents(
+        table, pair="new:old", **MEAN
+    )
+
+
+def test_lengths_of_sequences_give_clusters(tmp_path):
+    lengths, score = np.array([3, 1, 4, 2]), np.arange(10.0)
+    np.savez(path := tmp_path / "a.npz", score=score, lengths=lengths)
+    (group,) = read(path, cluster_by="lengths", **MEAN).groups
+    assert group.cluster.tolist() == [0, 0, 0, 1, 2, 2, 2, 2, 3, 3]
+
+
+def test_a_wildcard_reaches_into_large_objects(tmp_path):
+    models = {f"m{number}": {"acc": number, "time": 1} for number in range(30)}
+    path = save(tmp_path / "a.json", json.dumps([{"item": n, "by": models} for n in range(3)]))
+    assert len(read(path, score="by.*.acc", **MEAN).roles.scores) == 30
 
 
 def test_a_log_is_read_in_whole_lines(tmp_path):

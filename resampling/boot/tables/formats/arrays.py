@@ -89,6 +89,14 @@ def source_of_variables(path: Path, arrays: Arrays, names: Sequence[str], hints:
     arrays = {name: array for name, array in arrays.items() if array.size > 1}
     if not arrays:
         raise NoTableError(f"{path} holds no array of numbers or text with a value for each row.")
+    rows = max(map(len, arrays.values()))
+    # Sequences that lie end to end come with their lengths, which say whose each row is.
+    arrays |= {
+        name: np.arange(len(sizes)).repeat(sizes.astype(np.intp))
+        for name, sizes in arrays.items()
+        if sizes.ndim == 1 and sizes.dtype.kind in "iu" and len(sizes) < rows
+        if 0 <= sizes.min() <= sizes.max() <= rows == sizes.sum()
+    }
     required = {name for name in arrays if caseless(name) in hints.expected}
     source = _source_of(path, arrays, hints, required)
     if others := [name for name in names if name not in source.columns]:

@@ -9,7 +9,7 @@ import csv
 import io
 import re
 from collections.abc import Collection, Iterable, Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import islice
 from pathlib import Path
@@ -44,12 +44,24 @@ from boot_config.errors import InputError
 _SMALL_BYTES = 1 << 16
 _THREADED_BYTES = 1 << 20
 _LONGEST_FIRST_LINE = 1 << 26
+# The lines that --records names. A negative end leaves out so many last lines.
+_LINES = re.compile(r"(?P<first>[1-9]\d{0,9}):(?P<last>-?\d{1,10})?")
 # A cell of a TSV file that begins with a quote, and reaches a tab or a line end unclosed.
 _OPEN_CELL = r'(^|[\t\r\n])"([^"\t\r\n]|"")*([\t\r\n]|$)'
 
 
 def open_delimited(path: Path, hints: Hints) -> Source:
-    text, is_whole = _read_top(path, hints.encoding)
+    chosen = _LINES.fullmatch(hints.records or "")
+    lines_before = int(chosen["first"]) - 1 if chosen else 0
+    if chosen:
+        every = b"".join(read_blocks(path, hints.encoding)).splitlines(keepends=True)
+        text, is_whole = b"".join(every[lines_before : int(chosen["last"] or len(every))]), False
+        if not text.strip():
+            raise InputError(
+                f"--records: {path} has nothing in the lines {chosen[0]}. Name others."
+            )
+    else:
+        text, is_whole = _read_top(path, hints.encoding)
     if not text.strip():
         raise empty(path)
     lines = text.splitlines(keepends=True)
@@ -59,8 +71,9 @@ def open_delimited(path: Path, hints: Hints) -> Source:
         raise InputError(f"{path} does not begin like a table. Its first line must name columns.")
     is_small = is_whole and len(text) < _SMALL_BYTES
     offset = sum(map(len, lines[: header.skipped]))
-    kept = text if is_small and hints.keep else None
-    file = _TextTable(path, hints.encoding, dialect, offset, is_small, kept)
+    kept = text if chosen or (is_small and hints.keep) else None
+    dialect = dialect._replace(header=replace(header, skipped=lines_before + header.skipped))
+    file = _TextTable(path, hints.encoding, dialect, offset, is_small, kept, lines_before + 1)
     return Source(
         str(path),
         header.names,
@@ -101,8 +114,9 @@ class _TextTable:
     # Where the rows begin, in bytes of UTF-8.
     offset: int
     is_small: bool
-    # The whole text of a small file, which is then opened only once.
+    # The lines that --records names, or the whole text of a small file, which is then opened once.
     kept: bytes | None = field(compare=False)
+    first_line: int
 
     def __call__(self, positions: Sequence[int], numeric: Collection[int]) -> pa.Table:
         # Arrow takes half the time if it converts numbers as it parses, and skips no line.
@@ -227,6 +241,7 @@ class _TextTable:
     def _wrong_width(self, line: int, cells: Sequence[str]) -> InputError:
         separator, width = self.dialect.separator, len(self.dialect.header.names)
         remedy = "Complete or remove the line; if the file was cut off, write it again."
+        remedy += f" If the table ends here, add --records {self.first_line}:{line - 1}."
         if len(cells) == 1:
             remedy += " For a log, give --columns line --extract 'line=PATTERN' --drop-missing."
         if len(cells) > width:

@@ -237,7 +237,8 @@ def _fields(path: Path, hints: Hints, first: list[Record], every: Any) -> dict[F
         or any(search(text, pattern) for text in read_pieces(path, hints.encoding))
     )
     records = chain(first, every) if has_later_fields else first
-    fields = fields_of(records, hints.expected, math.inf if hints.melts else MOST_KEYS)
+    has_patterns = hints.melts or any("*" in name and "." in name for name in hints.expected)
+    fields = fields_of(records, hints.expected, math.inf if has_patterns else MOST_KEYS)
     if len(first) == 1 and not fields:
         fields = fields_of(first, hints.expected, math.inf)
     if not fields:

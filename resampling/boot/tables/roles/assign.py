@@ -188,16 +188,15 @@ def _read_conditions(roles: Assignment) -> None:
         roles.control[column] = values
     for name, values in roles.settings.where.items():
         column, operator = (name, "") if headers.find(name) else split_condition(name)
-        if operator not in ("", "!"):
-            is_position = caseless(column) == columns.ROW and not headers.find(column)
-            column = POSITION if is_position else headers.named("--where", column)
+        if caseless(column) == columns.ROW and not headers.find(column):
             # The rows of another table further down must go before their cells are compared.
-            place = 0 if is_position else len(roles.bounds)
-            roles.bounds[place:place] = [(column, operator, value) for value in values]
-            continue
-        keeps, column = not operator, headers.named("--where", column)
-        controls = roles.control.get(column, ()) if keeps else ()
-        roles.where.setdefault((column, keeps), []).extend([*values, *controls])
+            roles.row_tests.insert(0, (POSITION, operator, values))
+        elif operator not in ("", "!"):
+            roles.row_tests.append((headers.named("--where", column), operator, values))
+        else:
+            keeps, column = not operator, headers.named("--where", column)
+            controls = roles.control.get(column, ()) if keeps else ()
+            roles.where.setdefault((column, keeps), []).extend([*values, *controls])
 
 
 def _find_models(

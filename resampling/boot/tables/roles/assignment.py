@@ -58,8 +58,8 @@ class Assignment:
     inputs: dict[str, list[str]] = field(default_factory=dict)
     # (Column, whether its rows are kept and not left out) -> the values that --where names.
     where: dict[tuple[str, bool], list[str]] = field(default_factory=dict)
-    # The comparisons of --where: a column, an operator, and a number or a date.
-    bounds: list[tuple[str, str, str]] = field(default_factory=list)
+    # The rest of --where, which compares or names row numbers: a column, an operator and values.
+    row_tests: list[tuple[str, str, Sequence[str]]] = field(default_factory=list)
     control: dict[str, Sequence[str]] = field(default_factory=dict)
     # The name of the column for what the names of files differ in, besides runs and models.
     file: str = FILE_COLUMNS[0]

@@ -126,9 +126,9 @@ def _apply_conditions(part: Part, roles: Assignment, columns: Sequence[str]) -> 
             if names := [rows.sources[t].name for t in np.setdiff1d(tables, tables[is_kept])]:
                 part.notes.append(f"--where leaves no row of {listed_files(names)}.")
         rows.keep(is_kept)
-    for column, operator, bound in roles.bounds:
+    for column, operator, values in roles.row_tests:
         if len(rows) and (column in columns or (column == POSITION and rows.joined is None)):
-            rows.keep(meets(rows, column, operator, [bound], roles.settings))
+            rows.keep(meets(rows, column, operator, values, roles.settings))
     for column in epochs:
         if len(rows):
             _keep_last(rows, roles, column)
