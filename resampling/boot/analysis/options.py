@@ -30,8 +30,8 @@ _SEED_LIKE = re.compile(
 )
 # Random splits test at most half of the data, and a few failed items make no split.
 _MOST_SHARED_BY_SPLITS = 2 / 3
-# A few missing scores leave more than this share of the effective number of items.
-_LEAST_SHARE_KEPT = 0.9
+# These are shares of the items that count in effect. A few missing scores leave them balanced.
+_BALANCED, _SKEWED = 0.98, 0.9
 # More values than this usually come from several rounds of cross-validation.
 _MOST_FOLDS_OF_ONE_ROUND = 10
 
@@ -137,12 +137,13 @@ def _average(study: Study, metrics: Sequence[Metric]) -> str:
 
 
 def _averaging_skews_items(table: Group) -> bool:
-    """Say whether equal shares for the runs would let the items of small runs outweigh the rest."""
+    """Say whether the items have equally many rows, but those in small runs would count more."""
     rows_of_run = np.bincount(table.run)
     if not (np.ptp(rows_of_run) and shares_items(table)):
         return False
+    is_balanced = effective_size(np.bincount(table.item)) > _BALANCED * table.items
     averaged = effective_size(np.bincount(table.item, 1 / rows_of_run[table.run]))
-    return averaged < _LEAST_SHARE_KEPT * effective_size(np.bincount(table.item))
+    return is_balanced and averaged < _SKEWED * table.items
 
 
 def _lacks_a_value(table: Group, metric: Metric) -> bool:

@@ -455,3 +455,5 @@ def test_seeds_that_cover_different_tasks_are_pooled():
     assert (result.average, result.estimate) == ("pooled", pytest.approx(tasks.score.mean()))
     one_gap = boot.ci(tasks[1:20].drop(columns="part"), metric="mean").iloc[0]
     assert one_gap.average == "runs"
+    cut_short = {"run": [1, 1, 1, 1, 2, 2], "item": [1, 2, 3, 4, 1, 2], "score": [1, 1, 1, 1, 0, 1]}
+    assert boot.ci(cut_short, metric="mean").estimate[0] == 0.75

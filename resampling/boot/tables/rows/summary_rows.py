@@ -81,7 +81,9 @@ def _drop_nameless_summaries(rows: Rows, roles: Assignment, column: str) -> list
         return []
     if column in roles.headers.taken and not rows.ids(column).has_empty:
         return []
-    last = np.flatnonzero(np.diff(rows.tables(), append=-1))
+    # The rows are still in the order in which they were read.
+    ends = rows.starts if rows.origin is None else np.searchsorted(rows.origin, rows.starts)
+    last = np.unique(ends[ends > 0]) - 1
     nameless = last[is_blank(rows.subset(last).cells(column))]
     if not len(nameless) or len(nameless) < is_blank(rows.cells(column)).sum():
         return []
