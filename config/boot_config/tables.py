@@ -52,8 +52,10 @@ def _conditions(value: object) -> dict[str, tuple[str, ...]]:
 
 def split_condition(key: str) -> tuple[str, str]:
     """The column of a key of --where, and its operator: "", "!", "<", "<=", ">" or ">="."""
-    column, operator, *_ = [*re.split(r"(!|[<>]=?)$", key), ""]
-    return column.strip(), operator
+    found = re.search(r"(!|[<>]=?)$", key)
+    if found is None:
+        return key.strip(), ""
+    return key[: found.start()].strip(), found[0]
 
 
 Conditions = Annotated[Mapping[str, Sequence[str]], BeforeValidator(_conditions)]

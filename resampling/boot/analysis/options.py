@@ -30,7 +30,8 @@ _SEED_LIKE = re.compile(
 )
 # Random splits test at most half of the data, and a few failed items make no split.
 _MOST_SHARED_BY_SPLITS = 2 / 3
-# These are shares of the items that count in effect. A few missing scores leave them balanced.
+# Items count about equally where their effective number (Kish) is above the first share of their
+# number, as it is with a few missing scores. Below the second share, they clearly do not.
 _BALANCED, _SKEWED = 0.98, 0.9
 # More values than this usually come from several rounds of cross-validation.
 _MOST_FOLDS_OF_ONE_ROUND = 10

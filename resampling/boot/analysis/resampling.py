@@ -197,7 +197,9 @@ def _observe(scorer: Scorer, options: Options, threads: int) -> list[Observed]:
     sharing = scorer.sharing_work(mapper)
     values = otherwise = sharing.observed().tolist()
     has_pairs = any(len(scores) == 2 for scores in options.comparisons)
-    if group.runs > 1 and (has_pairs or np.ptp(np.bincount(group.run))):
+    # A note gives the other value: for a pair, or where runs of unequal size are averaged.
+    may_need_note = scorer.by_run and any(metric.reads != "scores" for metric in options.metrics)
+    if group.runs > 1 and (has_pairs or (may_need_note and np.ptp(np.bincount(group.run)))):
         otherwise = sharing.observed(by_run=not scorer.by_run).tolist()
     items = group.items if group.member is None else len(np.unique(group.member))
     has_weight, is_shared = group.weight is None or bool(group.weight.any()), shares_items(group)

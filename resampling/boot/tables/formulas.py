@@ -16,6 +16,7 @@ from boot.tables.cells.ids import ids_of
 from boot.tables.cells.numbers import CellError, numbers_of
 from boot.tables.cells.words import ColumnNames, quoted
 from boot.tables.formats.source import Source
+from boot.tables.rows.rows import POSITION, Rows
 from boot_config.columns import ROW
 from boot_config.errors import InputError
 
@@ -122,14 +123,17 @@ class _Formula:
     def _read(self, node: ast.Name, convert: Callable[[pa.ChunkedArray], Any]) -> Any:
         source, name = self._source, self._in_backticks.get(node.id, node.id)
         if name == ROW and not source.has(ROW):
-            rows = (
-                np.arange(len(source.read([0], ()))) if source.origins is None else source.origins
-            )
-            return convert(pa.chunked_array([rows + 1]))
-        in_path = [key for key in source.constants if source.position(key) is None]
-        column = ColumnNames([*source.columns, *in_path]).named_by("--compute", name, source.name)
+            column = POSITION
+        else:
+            in_path = [key for key in source.constants if source.position(key) is None]
+            names = ColumnNames([*source.columns, *in_path])
+            column = names.named_by("--compute", name, source.name)
+        if column in source.columns:
+            cells = source.cells(column)
+        else:
+            cells = Rows.read([source], []).cells(column)
         try:
-            values = convert(source.cells(column))
+            values = convert(cells)
             if getattr(values, "ndim", 1) == 1:
                 return values
         except CellError as error:

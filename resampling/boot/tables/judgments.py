@@ -6,9 +6,9 @@ the score -inf, so that it still counts in the ideal ranking.
 
 from collections.abc import Sequence
 from dataclasses import replace
-from typing import TYPE_CHECKING
 
 import numpy as np
+import pandas as pd
 import pyarrow as pa
 
 from boot.tables.cells.words import listed, quoted
@@ -21,9 +21,6 @@ from boot_config.errors import InputError
 from boot_config.questions import Answer, OpenQuestions, Question
 from boot_config.tables import TableSettings
 
-if TYPE_CHECKING:
-    import pandas as pd
-
 _ANSWERS = (
     Answer({"fill_missing": "0"}, "they score 0, as with trec_eval -c"),
     Answer({"drop_missing": True}, "leave them out"),
@@ -34,8 +31,6 @@ def with_judgments(
     sources: Sequence[Source], labels: Source, settings: TableSettings
 ) -> tuple[list[Source], list[str]]:
     """Return tables that all have the same rows, with a label and a score each, and notes."""
-    import pandas as pd
-
     labels, label = find_label(labels, sources, settings.label)
     scores = Headers(sources)
     score = scores.named("--score", next(iter(settings.score), columns.LONE_SCORE))
@@ -63,15 +58,7 @@ def with_judgments(
             notes.append(f"Queries of {source.name} without judgments, left out: {unjudged:,}.")
         lacking.append(queries.difference(retrieved_for))
         if len(lacking[-1]):
-            finding = (
-                f"{source.name} lacks {len(lacking[-1]):,} of {len(queries):,} judged queries."
-            )
-            if not (settings.fill_missing or settings.drop_missing):
-                question = Question(
-                    "fill_missing", f"{finding} What do they count as?", (), _ANSWERS
-                )
-                raise OpenQuestions(source.name, [question])
-            notes.append(f"{finding} They score 0." if settings.fill_missing else finding)
+            notes.append(_about_lacking_queries(source, len(lacking[-1]), len(queries), settings))
         runs.append(_with_others_numbered(run[run.index.isin(queries, "query")], relevant.index))
     # Every judged query needs a row, even if nothing is relevant or was retrieved.
     placeholders = pd.MultiIndex.from_product(
@@ -94,9 +81,20 @@ def with_judgments(
     return tables, notes
 
 
-def _values_by_document(source: Source, keys: Sequence[str], column: str) -> "pd.Series[float]":
-    import pandas as pd
+def _about_lacking_queries(
+    source: Source, lacking: int, judged: int, settings: TableSettings
+) -> str:
+    """Return a note on them, or ask if the options do not say what they count as."""
+    finding = f"{source.name} lacks {lacking:,} of {judged:,} judged queries."
+    if settings.fill_missing:
+        return f"{finding} They score 0."
+    if settings.drop_missing:
+        return finding
+    question = Question("fill_missing", f"{finding} What do they count as?", (), _ANSWERS)
+    raise OpenQuestions(source.name, [question])
 
+
+def _values_by_document(source: Source, keys: Sequence[str], column: str) -> "pd.Series[float]":
     rows = Rows.read([source], [*keys, column])
     ids = [rows.ids(key) for key in keys]
     index = pd.MultiIndex(
@@ -117,8 +115,6 @@ def _values_by_document(source: Source, keys: Sequence[str], column: str) -> "pd
 
 def _with_others_numbered(run: "pd.Series[float]", relevant: "pd.Index[str]") -> "pd.Series[float]":
     """Name irrelevant documents by a count, so that the union of the runs stays small."""
-    import pandas as pd
-
     is_relevant = run.index.isin(relevant)
     others = run[~is_relevant].sort_values()
     names = "not relevant " + others.groupby("query").cumcount().astype(str)

@@ -71,8 +71,8 @@ def needs_of(settings: TableSettings) -> Needs:
     if not isinstance(settings, StatisticSettings):
         return Needs()
     metrics = registry.metrics_of(settings)
-    judges = {metric.needs_whole_items and metric.reads_label for metric in metrics}
-    if settings.label_file and len(judges) > 1:
+    is_retrieval = [metric.needs_whole_items and metric.reads_label for metric in metrics]
+    if settings.label_file and any(is_retrieval) and not all(is_retrieval):
         raise InputError(
             "With --labels, a metric of retrieval adds the documents that were not retrieved, "
             "which other metrics do not read. Ask for them in two calls."
@@ -87,7 +87,7 @@ def needs_of(settings: TableSettings) -> Needs:
         "predicted_classes": reads == {"decisions"} and not has_threshold,
         "counts": "counts" in reads,
         "whole_items": any(metric.needs_whole_items for metric in metrics),
-        "judgments": True in judges,
+        "judgments": any(is_retrieval),
         "pools_tasks": any(metric.pools_tasks for metric in metrics),
         "inputs": tuple(dict.fromkeys(role for metric in metrics for role in metric.inputs)),
     }

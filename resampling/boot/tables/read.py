@@ -16,11 +16,7 @@ from boot.tables.cells import keys
 from boot.tables.cells.words import quoted
 from boot.tables.files.finding import STANDARD_INPUT, as_paths, find_files
 from boot.tables.files.paths import run_number
-from boot.tables.formats.opening import (
-    Cache,
-    Found,
-    refuse_copied_files,
-)
+from boot.tables.formats.opening import Cache, Found, refuse_copied_files
 from boot.tables.formats.source import Source, size_of
 from boot.tables.logs.following import Followed, follow_logs
 from boot.tables.look_ahead import with_later_questions

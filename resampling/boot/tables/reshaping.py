@@ -124,8 +124,8 @@ def _apply_steps(
             values = computed(source, formula)
         except InputError:
             # The cell that is no number may be in a row that --where leaves out.
-            kept = np.flatnonzero(is_kept := may_be_kept(source, settings, list(settings.compute)))
-            values = computed(_repeated(source, kept, {}), formula)
+            is_kept = may_be_kept(source, settings, list(settings.compute))
+            values = computed(_repeated(source, np.flatnonzero(is_kept), {}), formula)
             values = values.take(pa.array(is_kept.cumsum() - 1, mask=~is_kept))
         source = with_columns(source, {column: values})
     return source
@@ -316,13 +316,14 @@ def _extract(
         raise InputError(
             f"--extract: the column {quoted(column)} of {source.name} holds no text. Name another."
         ) from None
-    parts = pattern.split(texts := ids.values.cast(pa.large_string()))
-    # An empty cell stays empty in all the new columns.
-    is_unfit = as_flags(parts.is_null()) & as_flags(pc.binary_length(texts).cast(pa.bool_()))
-    is_unfit = is_unfit[ids.codes]
+    parts = pattern.split(ids.values.cast(pa.large_string()))
+    is_kept = as_flags(parts.is_valid())[ids.codes]
+    is_unfit = ~is_kept
+    if ids.has_empty:
+        # An empty cell stays empty in all the new columns.
+        is_unfit &= ids.codes > 0
     if is_unfit.any():
         is_unfit &= may_be_kept(source, settings, [*pattern.fields, *settings.compute])
-    is_kept = ~as_flags(parts.is_null())[ids.codes]
     # --drop-missing must not lose a whole file to a pattern that is slightly off.
     if is_unfit.any() and not (settings.drop_missing and is_kept.any()):
         row = int(is_unfit.argmax())

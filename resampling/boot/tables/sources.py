@@ -21,7 +21,6 @@ from boot.tables.formats.opening import (
     open_once,
 )
 from boot.tables.formats.source import Hints, Source
-from boot.tables.judgments import with_judgments
 from boot.tables.logs.following import prepare_logs
 from boot.tables.needs import Needs, named_columns
 from boot.tables.reshaping import reshape, with_aliases, without_ignored
@@ -88,6 +87,9 @@ def open_tables(
     with explained_by(found.notes):
         reshaped, notes = reshape(sources, settings)
     if labels and needs.judgments:
+        # It imports pandas, which most commands need not wait for.
+        from boot.tables.judgments import with_judgments
+
         reshaped, more_notes = with_judgments(reshaped, labels, settings)
         labels, notes = None, [*notes, *more_notes]
     found.tables = dict(zip(reshaped, found.tables.values(), strict=True))

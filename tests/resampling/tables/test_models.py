@@ -37,6 +37,7 @@ def test_a_column_with_one_model_changes_nothing():
     assert read(table.assign(model="x")).roles == read(table).roles
     assert contents(table.assign(model="x")) == contents(table)
     assert_refused(table.assign(model="x"), "--model-column", command="diff")
+    assert_refused(table.assign(model="x"), "one model, 'x'", command="diff", model_column="model")
 
 
 def test_the_pair_that_nobody_named():

@@ -90,13 +90,10 @@ def source_of_variables(path: Path, arrays: Arrays, names: Sequence[str], hints:
     if not arrays:
         raise NoTableError(f"{path} holds no array of numbers or text with a value for each row.")
     rows = max(map(len, arrays.values()))
-    # Sequences that lie end to end come with their lengths, which say whose each row is.
-    arrays |= {
-        name: np.arange(len(sizes)).repeat(sizes.astype(np.intp))
-        for name, sizes in arrays.items()
-        if sizes.ndim == 1 and sizes.dtype.kind in "iu" and len(sizes) < rows
-        if 0 <= sizes.min() <= sizes.max() <= rows == sizes.sum()
-    }
+    # Sequences that are stored end to end come with their lengths. Each row gets its sequence.
+    for name, array in arrays.items():
+        if _are_lengths(array, rows):
+            arrays[name] = np.arange(len(array)).repeat(array.astype(np.intp))
     required = {name for name in arrays if caseless(name) in hints.expected}
     source = _source_of(path, arrays, hints, required)
     if others := [name for name in names if name not in source.columns]:
@@ -104,6 +101,13 @@ def source_of_variables(path: Path, arrays: Arrays, names: Sequence[str], hints:
             f"Passed over the arrays {listed(others)}, which are objects or not one value a row"
         ]
     return source
+
+
+def _are_lengths(array: NDArray[Any], rows: int) -> bool:
+    """Whether an array of fewer counts than there are rows adds up to their number."""
+    if array.ndim != 1 or array.dtype.kind not in "iu" or len(array) >= rows:
+        return False
+    return bool(array.min() >= 0 and array.max() <= rows and array.sum() == rows)
 
 
 def _source_of(

@@ -54,12 +54,7 @@ def open_delimited(path: Path, hints: Hints) -> Source:
     chosen = _LINES.fullmatch(hints.records or "")
     lines_before = int(chosen["first"]) - 1 if chosen else 0
     if chosen:
-        every = b"".join(read_blocks(path, hints.encoding)).splitlines(keepends=True)
-        text, is_whole = b"".join(every[lines_before : int(chosen["last"] or len(every))]), False
-        if not text.strip():
-            raise InputError(
-                f"--records: {path} has nothing in the lines {chosen[0]}. Name others."
-            )
+        text, is_whole = _read_lines(path, hints.encoding, chosen), False
     else:
         text, is_whole = _read_top(path, hints.encoding)
     if not text.strip():
@@ -250,6 +245,14 @@ class _TextTable:
             f"{self.path}, line {line:,}: the header has {width} cells, but this line has "
             f"{len(cells)}: {quoted(separator.join(cells))}. {remedy}"
         )
+
+
+def _read_lines(path: Path, encoding: str | None, chosen: re.Match[str]) -> bytes:
+    lines = b"".join(read_blocks(path, encoding)).splitlines(keepends=True)
+    text = b"".join(lines[int(chosen["first"]) - 1 : int(chosen["last"] or len(lines))])
+    if not text.strip():
+        raise InputError(f"--records: {path} has nothing in the lines {chosen[0]}. Name others.")
+    return text
 
 
 def _read_top(path: Path, encoding: str | None) -> tuple[bytes, bool]:

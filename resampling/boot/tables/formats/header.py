@@ -59,20 +59,7 @@ class Dialect(NamedTuple):
 def find_header(rows: TextRows, hints: Hints) -> Header:
     """The row with most expected names or, without any, the first full row that holds no number."""
     if hints.columns:
-        is_repeated = list(map(caseless, rows[0])) == list(map(caseless, hints.columns))
-        if is_repeated:
-            return Header(hints.columns, 1)
-        # A header that has one of these names in another place contradicts them.
-        places = {caseless(name): place for place, name in enumerate(hints.columns)}
-        agrees = all(places.get(caseless(cell), p) == p for p, cell in enumerate(rows[0]))
-        if agrees and _heads_numbers(rows):
-            return Header(hints.columns, 1, notes=("Replaced the names in the first row",))
-        # Text of another shape may stand above the rows.
-        odd = [number for number, row in enumerate(rows[:-1]) if len(row) != len(hints.columns)]
-        title = rows[: max([number + 1 for number in odd if any(rows[number])], default=0)]
-        if title and not any(is_number(cell) for row in title for cell in row):
-            return Header(hints.columns, len(title), notes=("Passed over the text above the rows",))
-        return Header(hints.columns, 0)
+        return _with_given_names(rows, hints.columns)
     filled = [[cell for cell in map(caseless, row) if cell] for row in rows]
     widest = max(map(len, filled))
     is_wordy = [not any(map(is_number, cells)) for cells in filled]
@@ -105,7 +92,25 @@ def find_header(rows: TextRows, hints: Hints) -> Header:
     return Header(tuple(names), best + 1, known, notes)
 
 
-def _heads_numbers(rows: TextRows) -> bool:
+def _with_given_names(rows: TextRows, names: tuple[str, ...]) -> Header:
+    """The header under --columns, which passes over any names or title in the file."""
+    is_repeated = list(map(caseless, rows[0])) == list(map(caseless, names))
+    if is_repeated:
+        return Header(names, 1)
+    # A header that has one of these names in another place contradicts them.
+    places = {caseless(name): place for place, name in enumerate(names)}
+    agrees = all(places.get(caseless(cell), p) == p for p, cell in enumerate(rows[0]))
+    if agrees and _begins_with_names(rows):
+        return Header(names, 1, notes=("Replaced the names in the first row",))
+    # Text of another shape may stand above the rows.
+    odd = [number for number, row in enumerate(rows[:-1]) if len(row) != len(names)]
+    title = rows[: max([number + 1 for number in odd if any(rows[number])], default=0)]
+    if title and not any(is_number(cell) for row in title for cell in row):
+        return Header(names, len(title), notes=("Passed over the text above the rows",))
+    return Header(names, 0)
+
+
+def _begins_with_names(rows: TextRows) -> bool:
     """Whether the first row holds only words, and one of them stands above a column of numbers."""
     first, *below = rows
     if not below or any(is_number(cell) or re.match(MISSING, tidy(cell)) for cell in first):
@@ -165,19 +170,23 @@ def refuse_unfit_header(header: Header, rows: TextRows, hints: Hints, name: str)
     named = [cell for cell in names if cell not in ("", columns.SAVED_INDEX)]
     is_numbered = named == list(map(str, range(len(named))))
     if is_like_data and not (is_numbered and any("." in cell for row in below for cell in row)):
-        text = f"There is no header: {listed(header.names, 5)} looks like a row of data. What "
-        if len(names) == 1:
-            usual = columns.LONE_SCORE if option == "columns" else columns.LABEL[0]
-            question = Question(option, f"{text}does the column hold?", [usual])
-        else:
-            example = "item,label,score" if option == "columns" else "item,label"
-            text += f"are the names of all {len(names)} columns, as in {flag(option)} {example}?"
-            numbered = ",".join(f"column{place + 1}" for place in range(len(names)))
-            answers = [Answer({option: numbered}, "number them, and choose among them by options")]
-            if names[1] in ("0", "q0") and (usual := _TREC_COLUMNS.get((option, len(names)), "")):
-                answers.insert(0, Answer({option: usual}, "it has TREC's format"))
-            question = Question(option, text, (), answers)
-        raise OpenQuestions(name, [question])
+        raise OpenQuestions(name, [_question_for_names(header.names, option)])
+
+
+def _question_for_names(first_row: Sequence[str], option: str) -> Question:
+    text = f"There is no header: {listed(first_row, 5)} looks like a row of data. What "
+    width, is_for_scores = len(first_row), option == "columns"
+    if width == 1:
+        usual = columns.LONE_SCORE if is_for_scores else columns.LABEL[0]
+        return Question(option, f"{text}does the column hold?", [usual])
+    example = "item,label,score" if is_for_scores else "item,label"
+    text += f"are the names of all {width} columns, as in {flag(option)} {example}?"
+    numbered = ",".join(f"column{place + 1}" for place in range(width))
+    answers = [Answer({option: numbered}, "number them, and choose among them by options")]
+    # The second column of TREC's files is a constant.
+    if caseless(first_row[1]) in ("0", "q0") and (option, width) in _TREC_COLUMNS:
+        answers.insert(0, Answer({option: _TREC_COLUMNS[option, width]}, "it has TREC's format"))
+    return Question(option, text, (), answers)
 
 
 def find_dialect(lines: Sequence[bytes], text: bytes, hints: Hints, name: str) -> Dialect:

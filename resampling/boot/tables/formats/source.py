@@ -94,9 +94,7 @@ class Source:
         return table[:HEAD_ROWS]
 
     def cells(self, column: str) -> pa.ChunkedArray:
-        """All the cells of a column, which is named exactly. It may be one that the path gives."""
-        if column not in self.columns:
-            return pa.chunked_array([pa.repeat(self.constants[column], len(self.read([0], ())))])
+        """All the cells of a column, which is named exactly."""
         return self.read([self.columns.index(column)], ()).column(0)
 
 

@@ -242,7 +242,7 @@ def _has_one_value(roles: Assignment, column: str) -> bool:
             seen.update(source.head([position]).column(0).to_pylist())
         if len(seen) > 1:
             return False
-    return len(seen) == 1 == Rows.read(headers.sources, [column]).ids(column).count
+    return bool(seen) and Rows.read(headers.sources, [column]).ids(column).count == 1
 
 
 def _column_of_models(roles: Assignment, in_paths: Mapping[Source, str]) -> str | None:

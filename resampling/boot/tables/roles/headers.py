@@ -46,7 +46,7 @@ def contents_of(cells: pa.ChunkedArray, decimal_comma: bool = False) -> Contents
 
 
 def holds_results(cells: pa.ChunkedArray, decimal_comma: bool) -> bool:
-    """One bad cell must not hide a column of results, so it is refused later, with its place."""
+    """Whether the cells are mostly numbers. A bad one is refused later, with its place."""
     contents = contents_of(cells, decimal_comma)
     if contents != "text":
         return contents not in ("timestamps", "objects")

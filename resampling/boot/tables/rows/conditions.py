@@ -19,7 +19,7 @@ from boot_config.tables import TableSettings, split_condition
 _COMPARISONS = {"<": np.less, "<=": np.less_equal, ">": np.greater, ">=": np.greater_equal}
 
 
-def meets(
+def rows_meeting(
     rows: Rows, column: str, operator: str, values: Sequence[str], settings: TableSettings
 ) -> Flags:
     """Flag the rows that meet one condition. An empty cell meets no comparison."""
@@ -57,5 +57,5 @@ def may_be_kept(source: Source, settings: TableSettings, changing: Sequence[str]
             column = POSITION
         # The column may come from the file of labels, or from the names of files.
         with suppress(InputError):
-            is_kept &= meets(rows, column, operator, values, settings)
+            is_kept &= rows_meeting(rows, column, operator, values, settings)
     return is_kept

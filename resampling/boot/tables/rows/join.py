@@ -9,7 +9,7 @@ import numpy as np
 
 from boot.arrays import Flags, Integers, renumber
 from boot.tables.cells import keys
-from boot.tables.cells.ids import concatenated, ids_of
+from boot.tables.cells.ids import Ids, concatenated, ids_of
 from boot.tables.cells.labels import class_of
 from boot.tables.cells.words import caseless, listed, quoted
 from boot.tables.formats.source import Source
@@ -98,8 +98,8 @@ def choose_label_keys(roles: Assignment, labels: Source) -> None:
         by_position = Answer({"item": columns.ROW}, meaning)
         answers = [*_aliases_of_ids(roles, labels), by_position]
         # Columns of a few values, such as further labels, tell no rows apart.
-        heads = {name: file.head(name) for name in others if file.contents(name) in DISCRETE}
-        others = [name for name, cells in heads.items() if 2 * ids_of(cells).count > len(cells)]
+        others = [name for name in others if file.contents(name) in DISCRETE]
+        others = [name for name in others if _is_mostly_distinct(ids_of(file.head(name)))]
         raise OpenQuestions(headers.table, [Question("item", text, others, answers)])
     if len(ids) == 1 and roles.is_item_open:
         roles.item = ids
@@ -110,16 +110,23 @@ def _aliases_of_ids(roles: Assignment, labels: Source) -> list[Answer]:
     """Offer to join on a column of the labels that has all the values of one of the scores."""
     headers = roles.headers
     unused = headers.holding(*DISCRETE)
-    here = roles.item or [name for name in unused if name not in headers.in_labels]
-    there = [name for name in unused if name in headers.in_labels]
-    scores = Rows.read(headers.sources, here := here[:_MOST_TRIED])
-    known = Rows.read([labels], there := there[:_MOST_TRIED])
-    return [
-        Answer({"alias": f"{name}={with_commas([other])}", "item": name}, "they hold the same ids")
-        for name, other in product(here, there)
-        if name not in headers.in_labels and 2 * known.ids(other).count > len(known)
-        if scores.ids(name).count > 2 and {*scores.ids(name).names} <= {*known.ids(other).names}
-    ]
+    in_scores = roles.item or [name for name in unused if name not in headers.in_labels]
+    in_scores = [name for name in in_scores[:_MOST_TRIED] if name not in headers.in_labels]
+    in_labels = [name for name in unused if name in headers.in_labels][:_MOST_TRIED]
+    score_rows, label_rows = Rows.read(headers.sources, in_scores), Rows.read([labels], in_labels)
+    answers = []
+    for name, other in product(in_scores, in_labels):
+        if not _is_mostly_distinct(known := label_rows.ids(other)):
+            continue
+        wanted = score_rows.ids(name)
+        if wanted.count > 2 and set(wanted.names) <= set(known.names):
+            options = {"alias": f"{name}={with_commas([other])}", "item": name}
+            answers.append(Answer(options, "they hold the same ids"))
+    return answers
+
+
+def _is_mostly_distinct(ids: Ids) -> bool:
+    return 2 * ids.count > len(ids.codes)
 
 
 def _ids_of_table(headers: Headers, item: Sequence[str]) -> list[str]:

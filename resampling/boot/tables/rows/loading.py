@@ -15,7 +15,7 @@ from boot.tables.formats.source import Source
 from boot.tables.roles.assignment import Assignment
 from boot.tables.roles.headers import NUMERIC
 from boot.tables.roles.pooling import watched_columns
-from boot.tables.rows.conditions import meets
+from boot.tables.rows.conditions import rows_meeting
 from boot.tables.rows.join import join_labels
 from boot.tables.rows.rows import POSITION, Rows
 from boot.tables.rows.summary_rows import columns_that_name_rows, drop_summary_rows
@@ -116,8 +116,8 @@ def _apply_conditions(part: Part, roles: Assignment, columns: Sequence[str]) -> 
         if is_one_number and (wanted == [LAST] or kind_of(column) == "epoch"):
             epochs.append(column)
         if not (is_one_number and wanted == [LAST]):
-            ids = part.offered[column] = rows.ids(column)
-            is_met = ids.rows_named(wanted, roles.settings.case_sensitive) == keeps
+            part.offered[column] = rows.ids(column)
+            is_met = rows_meeting(rows, column, "" if keeps else "!", wanted, roles.settings)
             is_kept = is_met if is_kept is None else is_kept & is_met
     if is_kept is not None:
         # A run that stopped early has no row for a late epoch, and must not vanish unnoticed.
@@ -128,7 +128,7 @@ def _apply_conditions(part: Part, roles: Assignment, columns: Sequence[str]) -> 
         rows.keep(is_kept)
     for column, operator, values in roles.row_tests:
         if len(rows) and (column in columns or (column == POSITION and rows.joined is None)):
-            rows.keep(meets(rows, column, operator, values, roles.settings))
+            rows.keep(rows_meeting(rows, column, operator, values, roles.settings))
     for column in epochs:
         if len(rows):
             _keep_last(rows, roles, column)
